@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { StoreView } from '../shared/operator/view.ts';
+import { byName } from '../shared/runtime/group.ts';
 import { phaseText, plain, statusTable, tally } from './status-text.ts';
 
 const REDRAW_MS = 100;
@@ -40,9 +41,7 @@ async function liveTable(stream: NodeJS.WriteStream, note: (text: string) => voi
   let timer: NodeJS.Timeout | undefined;
   const redraw = (): void => {
     timer = undefined;
-    const all = [...views.values()].sort(
-      (a, b) => Number(a.asWanted) - Number(b.asWanted) || (a.name < b.name ? -1 : 1),
-    );
+    const all = [...views.values()].sort((a, b) => Number(a.asWanted) - Number(b.asWanted) || byName(a, b));
     // What overflows the screen is lost from the top, so a line that wraps must count for more.
     let room = (stream.rows || 24) - 4;
     const lines = statusTable(all.slice(0, Math.max(1, room))).split('\n');

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { openServices } from '../../shared/operator/services.ts';
 import { DAY, HOUR, isoTime, MINUTE, SECOND } from '../../shared/runtime/clock.ts';
 import { UserError } from '../../shared/runtime/errors.ts';
-import { groupBy } from '../../shared/runtime/group.ts';
+import { byName, groupBy } from '../../shared/runtime/group.ts';
 import { readSettings } from '../../shared/runtime/settings.ts';
 import { judgeProject } from '../../shared/usage/judge.ts';
 import { type Period, readCalls } from '../../shared/usage/monitoring.ts';
@@ -40,7 +40,7 @@ async function usage(paths: string[], flags: { since: number; json?: boolean }):
     )
     .finally(network.close);
 
-  const stores = projects.flatMap((project) => project.stores).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const stores = projects.flatMap((project) => project.stores).sort(byName);
   const errors = projects.flatMap(({ project, error }) => (error ? { project, error } : []));
   const since = isoTime(period.from);
   if (flags.json) printJson({ since, until: isoTime(period.to), stores, errors });

@@ -2,6 +2,7 @@ import type { Tool } from '../mcp/probe-result.ts';
 import type { KnownTools, Memory } from '../records/memory.ts';
 import { MINUTE } from '../runtime/clock.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
+import { byName } from '../runtime/group.ts';
 import { probeRouteOf } from '../spec/defaults.ts';
 import { covers, isPattern } from '../spec/patterns.ts';
 import { MAX_ENABLED_ACTIONS, type StoreSpec } from '../spec/store.ts';
@@ -57,9 +58,7 @@ function overlay(
   const changed = old.some(
     ({ name, fingerprint }) => (fresh.get(name)?.fingerprint ?? fingerprint) !== fingerprint,
   );
-  const tools = [...old.filter(({ name }) => !fresh.has(name)), ...listed].sort((a, b) =>
-    a.name < b.name ? -1 : 1,
-  );
+  const tools = [...old.filter(({ name }) => !fresh.has(name)), ...listed].sort(byName);
   return {
     digest: known && !changed ? known.digest : digestOfList(listed),
     tools: relevant(spec, tools, inUse),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { byName } from '../runtime/group.ts';
 import { type App, type Connector, type ConnectorSettings, dataStoreIdOf } from './resources.ts';
 
 // Google leaves out empty values and adds fields and enum values at will, so each of these is lenient.
@@ -110,7 +111,7 @@ export const connectorReply: z.ZodType<Connector> = wireConnector.transform((wir
     enabled: [...new Set(wire.bapConfig.enabledActions)].sort(),
     catalogue: wire.dynamicTools
       .map(({ name, description, readonly }) => ({ name, description, readOnly: readonly }))
-      .sort((a, b) => (a.name < b.name ? -1 : 1)),
+      .sort(byName),
     asRead: {
       bapConfig: wire.bapConfig,
       actionConfig: wire.actionConfig,

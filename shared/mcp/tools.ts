@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { digestOf } from '../runtime/digest.ts';
+import { byName, groupBy } from '../runtime/group.ts';
 import type { Tool } from './probe-result.ts';
 
 export const MAX_TOOLS = 5000;
@@ -59,14 +60,7 @@ function toolFrom(name: string, namesakes: Definition[]): Tool {
 }
 
 /** One tool for each name, sorted. The order of the list and of its keys makes no difference. */
-export function summarizeTools(rawTools: unknown[]): Tool[] {
-  const byName = new Map<string, Definition[]>();
-  for (const definition of definitionsOf(rawTools)) {
-    const namesakes = byName.get(definition.name) ?? [];
-    namesakes.push(definition);
-    byName.set(definition.name, namesakes);
-  }
-  return [...byName]
+export const summarizeTools = (rawTools: unknown[]): Tool[] =>
+  [...groupBy(definitionsOf(rawTools), ({ name }) => name)]
     .map(([name, namesakes]) => toolFrom(name, namesakes))
-    .sort((a, b) => (a.name < b.name ? -1 : 1));
-}
+    .sort(byName);

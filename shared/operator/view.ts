@@ -2,6 +2,7 @@ import { NOTHING_TO_DO } from '../decide/finding.ts';
 import { isSettled } from '../decide/phase.ts';
 import { offByRequest } from '../decide/requests.ts';
 import { isoTime } from '../runtime/clock.ts';
+import { byName } from '../runtime/group.ts';
 import { collectionIdOf } from '../spec/defaults.ts';
 import type { Verdict } from '../records/memory.ts';
 import type { Unreadable } from '../records/records.ts';
@@ -127,6 +128,4 @@ function viewOfUnreadable({ id, message, isNewer }: Unreadable): StoreView {
 }
 
 export const viewsOf = ({ stores, unreadable }: StoreListing, now: number): StoreView[] =>
-  [...stores.map((store) => viewOf(store, now)), ...unreadable.map(viewOfUnreadable)].sort((a, b) =>
-    a.name < b.name ? -1 : 1,
-  );
+  [...stores.map((store) => viewOf(store, now)), ...unreadable.map(viewOfUnreadable)].sort(byName);
