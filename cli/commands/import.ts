@@ -35,7 +35,7 @@ function report(stores: Imported[], { project, location, app, out }: ImportOptio
 
 async function runImport(options: ImportOptions & { json?: boolean }): Promise<void> {
   const services = openServices(readSettings(process.env), process.env);
-  const stores = await importStores(services, options).finally(() => services.network.close());
+  const stores = await importStores(services, options).finally(services.close);
   if (options.json) printJson({ stores });
   else print(report(stores, options));
   if (stores.some(({ result }) => result === 'skipped' || result === 'observed'))

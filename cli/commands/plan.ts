@@ -34,7 +34,8 @@ async function plan(paths: string[], flags: PlanFlags): Promise<void> {
     else print((await FORMATS[flags.format]()).render(made));
     if (flags.exitCode && made.hasChanges) process.exitCode = EXIT.notAsWanted;
   } finally {
-    await Promise.all([services.network.close(), backend?.close()]);
+    services.close();
+    await backend?.close();
   }
 }
 

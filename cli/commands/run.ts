@@ -66,7 +66,7 @@ async function operate(state: State, settings: Settings, flags: RunFlags): Promi
     if (!flags.once) for (const view of viewsOf(await listStores(state), Date.now())) progress?.update(view);
     await (flags.once ? runner.runOnce() : runner.runUntilStopped());
   } finally {
-    await services.network.close();
+    services.close();
     progress?.end();
   }
   if (flags.once)

@@ -29,7 +29,7 @@ async function usage(paths: string[], flags: { since: number; json?: boolean }):
   const period = periodSince(flags.since);
   const subjects = await readSubjects(settings, paths, period);
   if (subjects.length === 0) throw new UserError('There are no stores to look at.');
-  const { api, network } = openServices(settings, process.env);
+  const { api, close } = openServices(settings, process.env);
   const projects = await pLimit(8)
     .map(
       groupBy(subjects, ({ spec }) => spec.project),
@@ -38,7 +38,7 @@ async function usage(paths: string[], flags: { since: number; json?: boolean }):
         return { project, error: reading.error, stores: judgeProject(members, reading) };
       },
     )
-    .finally(network.close);
+    .finally(close);
 
   const stores = projects.flatMap((project) => project.stores).sort(byName);
   const errors = projects.flatMap(({ project, error }) => (error ? { project, error } : []));

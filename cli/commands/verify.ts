@@ -31,7 +31,7 @@ async function verifyProject({ project, location, app, url, yes, json }: Flags):
     endpoint: settings.MCPOP_DISCOVERY_ENGINE_ENDPOINT,
     stopping,
     say: (progress) => note(plain(progress)),
-  }).finally(services.network.close);
+  }).finally(services.close);
 
   if (json) printJson(verification);
   else print(`\n${verificationText(verification)}`);

@@ -45,7 +45,7 @@ const logErrors: Log = ({ severity, event, message }) => {
 /** `environment` stands in for the shell's, which could point at a real project or a deployed operator. */
 function startOperator(state: State, environment: Record<string, string>, defer: Defer): void {
   const services = openServices(readSettings(environment), environment);
-  defer(() => services.network.close());
+  defer(async () => services.close());
   const stop = new AbortController();
   const bus = new InProcessBus((error) => note(plain(messageOf(error))));
   const { clock } = services;

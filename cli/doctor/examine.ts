@@ -101,7 +101,7 @@ export async function examine(subject: Subject, instruments: Instruments): Promi
 
   const fetch: GuardedFetch = (to, request) =>
     instruments.network.fetch(to, { ...request, caBundle: caBundle && withPublicAuthorities(caBundle) });
-  const challenge = result.kind === 'challenged' && error instanceof HttpFault ? error.headers : undefined;
+  const challenge = result.kind === 'challenged' && error instanceof HttpFault ? error.reply : undefined;
   const discovery = speaksMcp(result) ? await discoverOAuth(fetch, url, challenge) : undefined;
   const list =
     result.kind === 'listed' ? checkToolList(result.tools, rawTools, spec) : { rows: [], findings: [] };

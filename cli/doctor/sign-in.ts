@@ -9,6 +9,7 @@ import {
 } from '../../shared/checks/oauth-rules.ts';
 import { discoverProvider, type Discovery } from '../../shared/mcp/oauth-discovery.ts';
 import type { GuardedFetch } from '../../shared/net/guarded-fetch.ts';
+import type { Reply } from '../../shared/net/reply.ts';
 import { SECOND } from '../../shared/runtime/clock.ts';
 import { adviceFor } from '../../shared/spec/advice.ts';
 import type { OAuth, Store } from '../../shared/spec/store.ts';
@@ -33,15 +34,15 @@ async function openerFindings(fetch: GuardedFetch, start: URL): Promise<Finding[
   const signal = AbortSignal.timeout(5 * SECOND);
   let url: URL | null = start;
   while (url && !url.href.startsWith(REDIRECT_URI) && policies.length < MAX_HOPS) {
-    const response: Response | undefined = await fetch(url, {
+    const response: Reply | undefined = await fetch(url, {
       headers: { accept: 'text/html' },
       redirect: 'manual',
       signal,
     }).catch(() => undefined);
     if (!response) break;
-    await response.body?.cancel();
-    policies.push(response.headers.get('cross-origin-opener-policy') ?? '');
-    const location = response.headers.get('location');
+    response.discard();
+    policies.push(response.header('cross-origin-opener-policy') ?? '');
+    const location = response.header('location');
     url = location ? URL.parse(location, url.href) : null;
   }
   if (policies.length > 0) return openerPolicy(policies);

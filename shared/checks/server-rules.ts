@@ -93,7 +93,7 @@ export function privateCloudRun({ error: fault }: Inspection): Finding[] {
   if (!(fault instanceof HttpFault) || !isCloudRunRefusal(fault)) return [];
   const grant = 'roles/run.invoker to service-PROJECT_NUMBER@gcp-sa-discoveryengine.iam.gserviceaccount.com';
   return [
-    isCloudRunUrl(fault.url)
+    isCloudRunUrl(fault.reply.url)
       ? note(
           'cloud-run-invoker',
           'The Cloud Run service is private, so Gemini needs a grant of its own.',

@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { GuardedFetch, GuardedRequest } from '../net/guarded-fetch.ts';
-import { byteLimit, startOf } from '../net/response.ts';
+import { byteLimit, type Reply } from '../net/reply.ts';
 import { SECOND } from '../runtime/clock.ts';
-import { HttpFault, LimitFault, ProtocolFault } from './faults.ts';
+import { HttpFault, LimitFault } from './faults.ts';
 
 const MAX_MEBIBYTES = 16;
 const ERROR_CHARACTERS = 64 * 1024;
@@ -10,11 +11,13 @@ const ERROR_CHARACTERS = 64 * 1024;
 const GRACE_MS = 2 * SECOND;
 const ENDPOINT_EVENT = /^event: ?endpoint\r?$/m;
 
+const startOf = (reply: Reply): Promise<string> =>
+  reply.start(AbortSignal.timeout(SECOND), (text) => text.length > ERROR_CHARACTERS || ENDPOINT_EVENT.test(text));
+
 /** The HTTP under one MCP session: it adds the credentials, counts the bytes and remembers the session. */
 export class Channel {
   /** Where the last reply came from, after redirects. */
   finalUrl: string;
-  streamsOpened = 0;
   readonly #url: string;
   readonly #send: GuardedFetch;
   readonly #credentials: Record<string, string>;
@@ -43,55 +46,42 @@ export class Channel {
     this.#stopping.abort(reason);
   }
 
-  /** What the MCP client uses in place of `fetch`. */
-  async fetch({ method, body, headers: given }: RequestInit = {}): Promise<Response> {
-    const headers = { ...Object.fromEntries(new Headers(given)), ...this.#credentials };
-    // A probe has no use for the stream of server events, but may have to resume a reply.
-    if (method === 'GET' && !headers['last-event-id']) return new Response(null, { status: 405 });
-    const response = await this.#send(this.#url, {
+  /** Every later request names it. */
+  setProtocolVersion(version: string): void {
+    this.#session['mcp-protocol-version'] = version;
+  }
+
+  /** Rejects with an HttpFault unless the reply is a success. */
+  async send({ method, headers, body }: Pick<GuardedRequest, 'method' | 'headers' | 'body'>): Promise<Reply> {
+    // Lets the last reply give its connection back, so that a session needs only one.
+    await nextTurn();
+    const reply = await this.#send(this.#url, {
       method,
       body,
-      headers,
+      headers: { ...headers, ...this.#session, ...this.#credentials },
       signal: this.signal,
       meter: this.#meter,
     });
-    this.finalUrl = response.url;
-    this.#remember('mcp-protocol-version', headers['mcp-protocol-version']);
-    this.#remember('mcp-session-id', response.headers.get('mcp-session-id'));
-    if (!response.ok) throw new HttpFault(response, await this.#startOf(response));
-    const type = response.headers.get('content-type')?.toLowerCase() ?? '';
-    if (type.startsWith('text/html') && !('mcp-protocol-version' in headers)) {
-      throw new ProtocolFault('the reply is a web page');
-    }
-    if (type.startsWith('text/event-stream')) this.streamsOpened++;
-    return response;
+    this.finalUrl = reply.url.href;
+    const sessionId = reply.header('mcp-session-id');
+    if (sessionId) this.#session['mcp-session-id'] ??= sessionId;
+    if (!reply.ok) throw new HttpFault(reply, await startOf(reply));
+    return reply;
   }
 
   async endSession(): Promise<void> {
     if (!this.#session['mcp-session-id']) return;
-    const response = await this.#sendLate({ method: 'DELETE' }, this.#session);
-    await response?.body?.cancel();
+    await nextTurn();
+    (await this.#sendLate({ method: 'DELETE' }, this.#session))?.discard();
   }
 
   /** The transport before Streamable HTTP opens with an `endpoint` event. */
   async speaksLegacySse(): Promise<boolean> {
-    const response = await this.#sendLate(
-      { method: 'GET', redirect: 'manual' },
-      { accept: 'text/event-stream' },
-    );
-    return response !== undefined && ENDPOINT_EVENT.test(await this.#startOf(response));
+    const reply = await this.#sendLate({ redirect: 'manual' }, { accept: 'text/event-stream' });
+    return reply !== undefined && ENDPOINT_EVENT.test(await startOf(reply));
   }
 
-  #remember(header: string, value: string | null | undefined): void {
-    if (value) this.#session[header] ??= value;
-  }
-
-  #startOf(response: Response): Promise<string> {
-    const enough = (text: string): boolean => text.length > ERROR_CHARACTERS || ENDPOINT_EVENT.test(text);
-    return startOf(response, AbortSignal.timeout(SECOND), enough);
-  }
-
-  #sendLate(request: GuardedRequest, headers: Record<string, string>): Promise<Response | undefined> {
+  #sendLate(request: GuardedRequest, headers: Record<string, string>): Promise<Reply | undefined> {
     return this.#send(this.finalUrl, {
       ...request,
       headers: { ...headers, ...this.#credentials },

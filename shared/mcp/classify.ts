@@ -36,13 +36,13 @@ const noHandshake = (why: string): Failure =>
     'Have the server accept MCP 2025-11-25 or earlier as well.',
   );
 
-function summaryOf({ status, headers, body }: HttpFault): string {
-  const said = headers.get('content-type')?.includes('html') ? '' : body.trim();
+function summaryOf({ status, reply, body }: HttpFault): string {
+  const said = reply.header('content-type')?.includes('html') ? '' : body.trim();
   return said ? `HTTP ${status}: ${said}` : `HTTP ${status}`;
 }
 
-function redirected({ status, headers, url }: HttpFault): Failure {
-  const to = URL.parse(headers.get('location') ?? '', url.href) ?? url;
+function redirected({ status, reply }: HttpFault): Failure {
+  const to = URL.parse(reply.header('location') ?? '', reply.url.href) ?? reply.url;
   return misconfigured(
     `HTTP ${status} redirects to ${to.origin}${to.pathname}, where an MCP request cannot follow`,
     'Set server.url to the final https URL of the MCP endpoint, or remove the redirect.',
@@ -67,7 +67,7 @@ function refusalOf(fault: HttpFault): Failure | undefined {
   if (fault.status === 421 || (fault.status === 403 && /invalid host/i.test(fault.body))) {
     return misconfigured(
       `the server does not accept its own host name (HTTP ${fault.status})`,
-      `Add ${fault.url.host} to the server's allowed hosts (its DNS rebinding protection).`,
+      `Add ${fault.reply.url.host} to the server's allowed hosts (its DNS rebinding protection).`,
     );
   }
   const challenged = fault.status === 401 || fault.status === 403;

@@ -1,15 +1,15 @@
+import type { Reply } from '../net/reply.ts';
+
 /** A reply whose status is not a success. `body` is only its start. */
 export class HttpFault extends Error {
+  readonly reply: Reply;
   readonly status: number;
-  readonly headers: Headers;
-  readonly url: URL;
   readonly body: string;
 
-  constructor(response: Response, body: string) {
-    super(`HTTP ${response.status}`);
-    this.status = response.status;
-    this.headers = response.headers;
-    this.url = new URL(response.url);
+  constructor(reply: Reply, body: string) {
+    super(`HTTP ${reply.status}`);
+    this.reply = reply;
+    this.status = reply.status;
     this.body = body;
   }
 }

@@ -1,7 +1,7 @@
 import { buildDiscoveryUrls, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import type { GuardedFetch } from '../net/guarded-fetch.ts';
-import { byteLimit } from '../net/response.ts';
+import { byteLimit, type Reply } from '../net/reply.ts';
 import { SECOND } from '../runtime/clock.ts';
 
 const webUrl = z.url({ protocol: /^https?$/ }).max(2048);
@@ -39,8 +39,8 @@ async function firstDocument<T>(
       signal: AbortSignal.timeout(5 * SECOND),
       meter: byteLimit(2 ** 20, () => new Error('the document is too large')),
     });
-    const isStream = response.headers.get('content-type')?.includes('event-stream');
-    return response.ok && !isStream ? response.json() : response.body?.cancel();
+    const isStream = response.header('content-type')?.includes('event-stream');
+    return response.ok && !isStream ? JSON.parse(await response.text()) : response.discard();
   };
   for (const url of new Set(urls.map(String))) {
     const { data } = schema.safeParse(await read(url).catch(() => undefined));
@@ -57,14 +57,14 @@ export const discoverProvider = (fetch: GuardedFetch, issuer: string): Promise<P
     providerSchema,
   );
 
-/** How to sign in to a server, or nothing if it has no sign-in. `challenge` is the headers of its refusal, if it refused. */
+/** How to sign in to a server, or nothing if it has no sign-in. `challenge` is its refusal, if it refused. */
 export async function discoverOAuth(
   fetch: GuardedFetch,
   serverUrl: string,
-  challenge?: Headers,
+  challenge?: Reply,
 ): Promise<Discovery | undefined> {
   const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(
-    new Response(null, { headers: challenge }),
+    new Response(null, { headers: { 'www-authenticate': challenge?.header('www-authenticate') ?? '' } }),
   );
   const { origin, pathname } = new URL(serverUrl);
   const wellKnown = [pathname.replace(/\/$/, ''), ''].map(

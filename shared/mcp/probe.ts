@@ -50,7 +50,7 @@ async function inspect(target: ProbeTarget, fetch: GuardedFetch, sources: TokenS
     () => channel.stop(new TimeoutFault(`no complete answer within ${prettyMs(timeoutMs)}`)),
     Math.max(1, deadline - performance.now()),
   );
-  const listing = await listTools(url, channel).finally(() => clearTimeout(timer));
+  const listing = await listTools(channel).finally(() => clearTimeout(timer));
   const { finalUrl } = channel;
   if ('rawTools' in listing) {
     const tools = tokens.reduce(

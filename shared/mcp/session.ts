@@ -41,11 +41,11 @@ async function listPages(client: Client, onPage: () => void): Promise<unknown[]>
 }
 
 /** One whole session: `initialize`, every page of `tools/list`, and its end, whatever went before. */
-export async function listTools(url: string, channel: Channel): Promise<Listing> {
+export async function listTools(channel: Channel): Promise<Listing> {
   const client = new Client({ name: 'mcpop', version: '1' });
   let stage: Stage = 'connecting';
   try {
-    await unlessAborted(client.connect(new ProbeTransport(url, channel), UNHURRIED), channel.signal);
+    await unlessAborted(client.connect(new ProbeTransport(channel), UNHURRIED), channel.signal);
     stage = 'listing';
     const pages = listPages(client, () => (stage = 'paging'));
     return { rawTools: await unlessAborted(pages, channel.signal) };

@@ -4,25 +4,22 @@ import type { ProbeResult } from './probe-result.ts';
 type Failed = Extract<ProbeResult, { kind: 'failed' }>;
 
 const OUR_SIDE =
-  /^(EMFILE|ENFILE|ENOMEM|ENOBUFS|ENETUNREACH|ENETDOWN|EADDRNOTAVAIL|EADDRINUSE|EAFNOSUPPORT|EACCES|EPERM|EAI_MEMORY|EAI_SYSTEM|EBUSY|UND_ERR_(DESTROYED|CLOSED|INVALID_ARG)|ERR_INVALID_URL)$/;
+  /^(EMFILE|ENFILE|ENOMEM|ENOBUFS|ENETUNREACH|ENETDOWN|EADDRNOTAVAIL|EADDRINUSE|EAFNOSUPPORT|EACCES|EPERM|EAI_MEMORY|EAI_SYSTEM|EBUSY|ERR_INVALID_URL)$/;
 
 const CAUSES: [RegExp, Failed['cause']][] = [
   [/^(ENOTFOUND|ENODATA|EAI_)/, 'dns'],
   [/TIMEOUT$|^ETIMEDOUT$/, 'timeout'],
   [/CERT|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$|^PATH_LENGTH|^HOSTNAME_MISMATCH/, 'certificate'],
-  [/^(E[A-Z]+$|UND_ERR_|HPE_|ERR_(SSL|TLS|SOCKET|STREAM)_|UNSPECIFIED)/, 'connection'],
+  [/^(E[A-Z]+$|HPE_|ERR_(SSL|TLS|SOCKET|STREAM)_|UNSPECIFIED)/, 'connection'],
 ];
 
 const codedSchema = z.object({ code: z.string(), message: z.string() });
-const parserErrorSchema = z.object({ name: z.literal('HTTPParserError'), message: z.string() });
 const attemptsSchema = z.object({ errors: z.array(codedSchema) });
 
 /** What an error below HTTP means, or nothing if it is not one. */
 export function socketFailure(
   error: unknown,
 ): Extract<ProbeResult, { kind: 'failed' | 'inconclusive' }> | undefined {
-  const garbled = parserErrorSchema.safeParse(error).data;
-  if (garbled) return { kind: 'failed', cause: 'connection', detail: garbled.message };
   // With several addresses, having no IPv6 route must not hide that the IPv4 one refused.
   const attempts = attemptsSchema.safeParse(error).data?.errors ?? [];
   const telling =

@@ -2,9 +2,10 @@ import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { withPublicAuthorities } from '../net/dial.ts';
 import type { GuardedFetch } from '../net/guarded-fetch.ts';
-import { byteLimit } from '../net/response.ts';
+import { byteLimit } from '../net/reply.ts';
 import { MINUTE, SECOND } from '../runtime/clock.ts';
 import { digestOf } from '../runtime/digest.ts';
+import { parseJson } from '../runtime/json.ts';
 import type { Redactor } from '../runtime/redactor.ts';
 import type { ProbeTarget } from './probe-result.ts';
 
@@ -81,7 +82,7 @@ export class TokenCache {
         caBundle: caBundle && withPublicAuthorities(caBundle),
         meter: byteLimit(2 ** 20, () => new Error('the reply is too large')),
       });
-      return { status: response.status, json: await response.json().catch(() => undefined) };
+      return { status: response.status, json: parseJson(await response.text().catch(() => '')) };
     };
 
     let reply = await post(form, { authorization: `Basic ${basic}` });

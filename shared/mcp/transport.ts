@@ -1,53 +1,106 @@
-import { StreamableHTTPClientTransport, type JSONRPCMessage } from '@modelcontextprotocol/client';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
+import { createParser } from 'eventsource-parser';
+import type { Reply } from '../net/reply.ts';
+import { DAY, SECOND } from '../runtime/clock.ts';
 import type { Channel } from './channel.ts';
 import { LimitFault, ProtocolFault } from './faults.ts';
-
-type SendOptions = Parameters<StreamableHTTPClientTransport['send']>[1];
 
 const MAX_MESSAGES = 2000;
 /** The client answers each of these with a request of its own. */
 const MAX_SERVER_REQUESTS = 20;
+const EVENT_STREAM = 'text/event-stream';
+const POST_HEADERS = { 'content-type': 'application/json', accept: `application/json, ${EVENT_STREAM}` };
 
-/** The official transport, made to give up on a flood of messages and on a reply that can no longer come. */
-export class ProbeTransport extends StreamableHTTPClientTransport {
+const typeOf = (reply: Reply): string => reply.header('content-type')?.split(';')[0]?.trim().toLowerCase() ?? '';
+
+/**
+ * Streamable HTTP for the official client, as far as a probe needs it. Unlike the SDK's transport it gives up
+ * on a flood of messages and on an answer that can no longer come, and its web streams do not cost most of a probe.
+ */
+export class ProbeTransport implements Transport {
+  onmessage?: Transport['onmessage'];
+  onclose?: Transport['onclose'];
   readonly #channel: Channel;
   readonly #answered = new Set<unknown>();
   #messages = 0;
   #serverRequests = 0;
-  #streamError: unknown;
+  #resumeAfterMs = SECOND;
 
-  constructor(url: string, channel: Channel) {
-    super(new URL(url), { fetch: (_url, init) => channel.fetch(init), redirectPolicy: 'follow' });
+  constructor(channel: Channel) {
     this.#channel = channel;
-    // The client keeps these two handlers, and calls them before its own.
-    this.onmessage = (message) => {
-      if (!('method' in message)) this.#answered.add(message.id);
-      else if ('id' in message) this.#serverRequests++;
-      this.#count();
-    };
-    this.onerror = (error) => {
-      this.#streamError = error.cause;
-      this.#count();
-    };
   }
 
-  override async send(message: JSONRPCMessage, options?: SendOptions): Promise<void> {
-    if (!('method' in message && 'id' in message)) return super.send(message, options);
-    const requireAnswer = (): void => {
-      if (this.#answered.has(message.id)) return;
-      this.#channel.stop(
-        this.#streamError ?? new ProtocolFault(`the reply to ${message.method} holds no answer`),
-      );
-    };
-    const streamsBefore = this.#channel.streamsOpened;
-    await super.send(message, { ...options, onRequestStreamEnd: requireAnswer });
-    if (this.#channel.streamsOpened === streamsBefore) requireAnswer();
+  async start(): Promise<void> {}
+
+  async close(): Promise<void> {
+    this.onclose?.();
+  }
+
+  setProtocolVersion(version: string): void {
+    this.#channel.setProtocolVersion(version);
+  }
+
+  /** The client takes a rejection for the failure of that request. */
+  async send(message: JSONRPCMessage): Promise<void> {
+    const body = JSON.stringify(message);
+    const reply = await this.#channel.send({ method: 'POST', headers: POST_HEADERS, body });
+    if (!('method' in message && 'id' in message)) return reply.read(() => undefined);
+
+    const isAnswered = (): boolean => this.#answered.has(message.id);
+    const type = reply.status === 202 ? undefined : typeOf(reply);
+    if (type === EVENT_STREAM) await this.#follow(reply, isAnswered);
+    else if (type === 'application/json')
+      for (const value of [JSON.parse(await reply.text()) as unknown].flat()) this.#take(value);
+    else if (type === 'text/html') throw new ProtocolFault('the reply is a web page');
+    else if (type !== undefined) throw new ProtocolFault('the reply is neither JSON nor an event stream');
+    if (!isAnswered()) throw new ProtocolFault(`the reply to ${message.method} holds no answer`);
+  }
+
+  /** A server that numbers its events may end or lose the stream early, and be asked for the rest. */
+  async #follow(first: Reply, isAnswered: () => boolean): Promise<void> {
+    const { signal } = this.#channel;
+    let lastId: string | undefined;
+    for (let reply = first; ; ) {
+      const parser = createParser({
+        onRetry: (ms) => (this.#resumeAfterMs = Math.min(ms, DAY)),
+        onEvent: ({ id, event = 'message', data }) => {
+          lastId = id || lastId;
+          if (data && event === 'message') this.#takeEvent(data);
+        },
+      });
+      await reply
+        .read((text) => parser.feed(text))
+        .catch((error: unknown) => {
+          if (!lastId && !isAnswered()) throw error;
+        });
+      if (!lastId || isAnswered()) return;
+      this.#count();
+      await sleep(this.#resumeAfterMs, undefined, { signal });
+      reply = await this.#channel.send({ headers: { accept: EVENT_STREAM, 'last-event-id': lastId } });
+    }
+  }
+
+  /** A broken event does not spoil the answer that may follow it. */
+  #takeEvent(data: string): void {
+    if (this.#channel.signal.aborted) return;
+    try {
+      this.#take(JSON.parse(data));
+    } catch {
+      this.#count();
+    }
+  }
+
+  #take(value: unknown): void {
+    const message = parseJSONRPCMessage(value);
+    if (!('method' in message)) this.#answered.add(message.id);
+    else if ('id' in message) this.#serverRequests++;
+    this.#count();
+    if (!this.#channel.signal.aborted) this.onmessage?.(message);
   }
 
   #count(): void {
     if (++this.#messages <= MAX_MESSAGES && this.#serverRequests <= MAX_SERVER_REQUESTS) return;
     this.#channel.stop(new LimitFault('the server sent a flood of messages that we did not ask for'));
-    // Drops what has been received and not yet handled.
-    this.onmessage = undefined;
   }
 }

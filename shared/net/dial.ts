@@ -1,8 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
-import { isIP, type Socket } from 'node:net';
-import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
-import { buildConnector } from 'undici';
+import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
+import { connect as connectTls, createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { SECOND } from '../runtime/clock.ts';
 import { RequestRefusedError } from './address-rule.ts';
 
@@ -13,10 +12,9 @@ export interface Destination {
   /** All have passed the address rule. The host's name must not be looked up again. */
   addresses: string[];
   trust: SecureContext;
-  /** Fires if the network is closed before the connection is made. */
-  signal: AbortSignal;
 }
 
+/** The socket may still be connecting. */
 export type Dial = (destination: Destination) => Promise<Socket>;
 
 const lookups = new Map<string, Promise<string[]>>();
@@ -32,23 +30,23 @@ export const systemResolve: Resolve = (hostname) => {
   return pending;
 };
 
-export const systemDial: Dial = ({ origin, addresses, trust, signal }) =>
-  new Promise((resolve, reject) => {
-    const found = addresses.map((address) => ({ address, family: isIP(address) }));
-    const connect = buildConnector({
-      secureContext: trust,
-      signal,
-      timeout: 30 * SECOND,
-      // A resumed TLS session would hide a certificate that has since expired.
-      maxCachedSessions: 0,
-      autoSelectFamily: true,
-      autoSelectFamilyAttemptTimeout: SECOND,
-      lookup: (_hostname, _options, done) => process.nextTick(done, null, found),
-    });
-    const { host, protocol, port } = origin;
-    const hostname = origin.hostname.replace(/^\[|\]$/g, '');
-    connect({ hostname, host, protocol, port }, (error, socket) => (error ? reject(error) : resolve(socket)));
-  });
+/** No TLS session is resumed, since that would hide a certificate that has since expired. */
+export const systemDial: Dial = async ({ origin, addresses, trust }) => {
+  const found = addresses.map((address) => ({ address, family: isIP(address) }));
+  const host = origin.hostname.replace(/^\[|\]$/g, '');
+  const isSecure = origin.protocol === 'https:';
+  const options = {
+    host,
+    port: Number(origin.port) || (isSecure ? 443 : 80),
+    autoSelectFamily: true,
+    autoSelectFamilyAttemptTimeout: SECOND,
+    lookup: ((_hostname, _options, done) => process.nextTick(done, null, found)) satisfies LookupFunction,
+  };
+  const socket = isSecure
+    ? connectTls({ ...options, secureContext: trust, servername: isIP(host) ? undefined : host })
+    : connect(options);
+  return socket.setNoDelay();
+};
 
 /** Node takes a bundle that holds no certificate, and then blames every server. */
 export function trustIn(caBundle: string | undefined): SecureContext {

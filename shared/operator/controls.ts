@@ -86,7 +86,7 @@ export class Controls {
         signal: AbortSignal.timeout(CANARY_TIMEOUT_MS),
         redirect: 'manual',
       });
-      await response.body?.cancel();
+      response.discard();
       return response.status < 500;
     } catch {
       return false;

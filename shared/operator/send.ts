@@ -40,12 +40,12 @@ export async function sendAlerts(
       body,
       signal: AbortSignal.timeout(SEND_TIMEOUT_MS),
     });
-    await response.body?.cancel();
+    response.discard();
     return response.ok
       ? undefined
       : {
           message: `HTTP ${response.status}`,
-          retryAfterMs: retryAfterMs(response.headers.get('retry-after'), clock.now()),
+          retryAfterMs: retryAfterMs(response.header('retry-after'), clock.now()),
         };
   } catch (error) {
     return { message: redactor.clean(messageOf(error)) };

@@ -20,13 +20,15 @@ export interface Services {
   prober: Prober;
   idTokenFor: (audience: string) => Promise<string>;
   canaryUrl?: string;
+  close: () => void;
 }
 
 /** `environment` backs `env` secrets, and only in embedded mode. */
 export function openServices(settings: Settings, environment: Environment): Services {
   const redactor = new Redactor();
   const credentials = createCredentials(settings.GOOGLE_OAUTH_ACCESS_TOKEN, redactor);
-  const api = new GoogleApi(createHttpTransport(credentials), systemClock, redactor);
+  const closing = new AbortController();
+  const api = new GoogleApi(createHttpTransport(credentials, closing.signal), systemClock, redactor);
   const network = createGuardedNetwork({ allowPrivate: settings.MCPOP_ALLOW_PRIVATE });
   const idTokenFor = (audience: string): Promise<string> => credentials.idToken(audience);
   // The MCP client is slow to load, and much work needs no probe.
@@ -50,5 +52,9 @@ export function openServices(settings: Settings, environment: Environment): Serv
     prober,
     idTokenFor,
     canaryUrl: settings.MCPOP_CANARY_URL,
+    close() {
+      closing.abort();
+      network.close();
+    },
   };
 }

@@ -104,7 +104,7 @@ describe('client credentials', () => {
       'Basic [redacted] [redacted]',
     ],
     ['is down', (_, response) => reply(response, 503), 'HTTP 503'],
-    ['drops the connection', (_, response) => response.destroy(), 'closed'],
+    ['drops the connection', (_, response) => response.destroy(), 'hang up'],
     ['hangs', () => {}, 'timeout'],
   ])('prove nothing about the server when the provider %s', async (_, handle, words) => {
     const [server, idp] = [await scriptedServer(), await issuer(handle)];

@@ -15,7 +15,7 @@ async function attempt(url, allowPrivate, resolved = []) {
     },
   });
   const error = await network.fetch(url).catch((thrown) => thrown);
-  await network.close();
+  network.close();
   expect(error instanceof RequestRefusedError).toBe(dialed.length === 0);
   return { dialed, error };
 }
@@ -98,7 +98,7 @@ describe('over real connections', () => {
       },
     });
   });
-  afterEach(() => Promise.all([network.close(), closeServers()]));
+  afterEach(() => (network.close(), closeServers()));
 
   const redirector = (status, location) =>
     serve(({ path }, response) =>
@@ -109,7 +109,7 @@ describe('over real connections', () => {
   test('a 307 within the origin keeps the body and headers', async () => {
     const server = await redirector(307, '/next');
     const response = await network.fetch(server.origin, post);
-    expect([response.url, await response.text()]).toEqual([`${server.origin}/next`, 'here']);
+    expect([response.url.href, await response.text()]).toEqual([`${server.origin}/next`, 'here']);
     expect(server.requests[1]).toMatchObject(post);
   });
 
@@ -160,6 +160,6 @@ describe('over real connections', () => {
     const stuck = createGuardedNetwork({ allowPrivate: true, resolve: () => new Promise(() => {}) });
     const request = stuck.fetch('https://server.test/', { signal: AbortSignal.timeout(20) });
     await expect(request).rejects.toMatchObject({ name: 'TimeoutError' });
-    await stuck.close();
+    stuck.close();
   });
 });

@@ -35,7 +35,7 @@ export function operatorFor(sandbox, environment = {}) {
     try {
       return await work(services);
     } finally {
-      await services.network.close();
+      services.close();
     }
   }
   return {

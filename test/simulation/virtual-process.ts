@@ -13,6 +13,8 @@ const NEVER = new Promise(() => {});
 export class InjectedFault extends Error {}
 
 /** One instance of the real operator, wired to the fleet's world through ports that can lose, delay and kill. */
+const replyOf = (status) => ({ status, ok: status === 200, header: () => undefined, discard: () => {} });
+
 export class VirtualProcess {
   isDead = false;
   /** The start of its latest freeze, and the end. */
@@ -144,11 +146,11 @@ export class VirtualProcess {
     await this.#travel(20);
     if (url === CANARY) {
       if (fleet.isOffline) throw new InjectedFault('no route');
-      return { status: 200, ok: true };
+      return replyOf(200);
     }
     const status = fleet.clock.chance(fleet.faults.refusal)
       ? 503
       : await this.#atWrite(() => fleet.receive(url, request));
-    return { status, ok: status === 200, headers: new Map() };
+    return replyOf(status);
   }
 }

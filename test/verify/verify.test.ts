@@ -28,7 +28,7 @@ async function run(options = {}) {
     say() {},
     ...options,
   });
-  await services.network.close();
+  services.close();
   const by = (field) => Object.fromEntries(outcome.results.map((result) => [result.id, result[field]]));
   return { ...outcome, answers: by('answer'), meanings: by('meaning') };
 }
