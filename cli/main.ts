@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { inspect, stripVTControlCharacters } from 'node:util';
 import { Command } from 'commander';
@@ -60,9 +59,12 @@ const program = new Command('mcpop')
     '\nExit status: 0 fine; 1 bad input or an error; 2 ran, but something is not as wanted.',
   );
 
-const all = Object.entries(COMMANDS);
-const asked = all.filter(([name]) => name === process.argv[2]);
-for (const { command } of await Promise.all((asked.length > 0 ? asked : all).map(([, load]) => load())))
-  program.addCommand(command.configureOutput({ outputError: complain }));
+async function main(): Promise<void> {
+  const all = Object.entries(COMMANDS);
+  const asked = all.filter(([name]) => name === process.argv[2]);
+  for (const { command } of await Promise.all((asked.length > 0 ? asked : all).map(([, load]) => load())))
+    program.addCommand(command.configureOutput({ outputError: complain }));
+  await program.parseAsync();
+}
 
-await program.parseAsync().catch(fail);
+main().catch(fail);

@@ -1,25 +1,41 @@
-// Bundles the CLI with its libraries. Loading them file by file took longer than most commands do.
+// Bundles the CLI with its libraries, and compiles it ahead of time for cli/launch.ts.
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
-import { rmSync } from 'node:fs';
+import { CODE_CACHE } from '../dist/cli/code-cache.js';
+
+const common = { bundle: true, platform: 'node', format: 'cjs', target: 'node20', logLevel: 'warning' };
 
 rmSync('dist/bin', { recursive: true, force: true });
+await build({ ...common, entryPoints: ['cli/launch.ts'], outfile: 'dist/bin/mcpop.cjs' });
 await build({
-  entryPoints: { mcpop: 'cli/main.ts' },
-  outdir: 'dist/bin',
-  bundle: true,
-  // Keeps the lazy imports lazy, so that each command loads only what it needs.
-  splitting: true,
+  ...common,
+  entryPoints: ['cli/main.ts'],
+  outfile: 'dist/bin/cli.cjs',
   minifyWhitespace: true,
   minifySyntax: true,
-  platform: 'node',
-  format: 'esm',
-  target: 'node20',
-  // These load native code, or files that lie beside their own.
-  external: ['lmdb', 'fs-native-extensions', '@google-cloud/*', 'google-gax', 'google-auth-library'],
-  // The CommonJS libraries in the bundle still call `require`.
-  banner: {
-    js: "import { createRequire as __requireFrom } from 'node:module'; const require = __requireFrom(import.meta.url);",
-  },
+  external: [
+    // These load native code, or files that lie beside their own.
+    'lmdb',
+    'fs-native-extensions',
+    '@google-cloud/*',
+    'google-gax',
+    'google-auth-library',
+    // Only the demo needs these, and every command would pay for their size.
+    '@modelcontextprotocol/server',
+    '@modelcontextprotocol/node',
+  ],
+  // A script that comes from bytecode cannot use `import()`. What was lazy stays lazy.
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': '__filename' },
+  banner: { js: '(function (require, __filename) { "use strict";' },
+  footer: { js: '})' },
   legalComments: 'external',
-  logLevel: 'warning',
 });
+
+// V8 would compile each function only at its first call. It refuses bytecode saved under other flags.
+setFlagsFromString('--no-lazy');
+const script = new Script(readFileSync('dist/bin/cli.cjs', 'utf8'));
+setFlagsFromString('--lazy');
+writeFileSync(`dist/bin/${CODE_CACHE}`, script.createCachedData());

@@ -1,16 +1,16 @@
 import { Command, Option } from 'commander';
-
+import { openServices } from '../../shared/operator/services.ts';
+import { makePlan } from '../../shared/plan/plan.ts';
 import { readSettings } from '../../shared/runtime/settings.ts';
-
+import { loadSpecs } from '../../shared/spec/load.ts';
 import { type ApplyFlags, applyOptionsFrom, withApplyFlags } from '../apply-flags.ts';
 import { findBackend } from '../backend.ts';
 import { examples, EXIT, print, printJson } from '../output.ts';
+import { render as markdown } from '../plan/markdown.ts';
+import { render as text } from '../plan/text.ts';
 import { PATHS_HELP } from '../specs.ts';
 
-const FORMATS = {
-  text: () => import('../plan/text.ts'),
-  markdown: () => import('../plan/markdown.ts'),
-};
+const FORMATS = { text, markdown };
 
 interface PlanFlags extends ApplyFlags {
   exitCode?: boolean;
@@ -19,19 +19,12 @@ interface PlanFlags extends ApplyFlags {
 
 async function plan(paths: string[], flags: PlanFlags): Promise<void> {
   const settings = readSettings(process.env);
-  // Opening the state waits on another process or on the network, so the rest loads meanwhile.
-  const [backend, specs, { openServices }, { makePlan }] = await Promise.all([
-    findBackend(settings),
-    import('../../shared/spec/load.ts').then(({ loadSpecs }) => loadSpecs(paths)),
-    import('../../shared/operator/services.ts'),
-    import('../../shared/plan/plan.ts'),
-    import('../../shared/mcp/probe.ts'),
-  ]);
+  const [backend, specs] = await Promise.all([findBackend(settings), loadSpecs(paths)]);
   const services = openServices(settings, process.env);
   try {
     const made = await makePlan(services, backend?.state, specs, applyOptionsFrom(paths, flags, settings));
     if (flags.json) printJson(made);
-    else print((await FORMATS[flags.format]()).render(made));
+    else print(FORMATS[flags.format](made));
     if (flags.exitCode && made.hasChanges) process.exitCode = EXIT.notAsWanted;
   } finally {
     services.close();

@@ -12,7 +12,10 @@ const GRACE_MS = 2 * SECOND;
 const ENDPOINT_EVENT = /^event: ?endpoint\r?$/m;
 
 const startOf = (reply: Reply): Promise<string> =>
-  reply.start(AbortSignal.timeout(SECOND), (text) => text.length > ERROR_CHARACTERS || ENDPOINT_EVENT.test(text));
+  reply.start(
+    AbortSignal.timeout(SECOND),
+    (text) => text.length > ERROR_CHARACTERS || ENDPOINT_EVENT.test(text),
+  );
 
 /** The HTTP under one MCP session: it adds the credentials, counts the bytes and remembers the session. */
 export class Channel {

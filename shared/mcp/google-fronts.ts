@@ -13,4 +13,5 @@ export function isCloudRunRefusal({ status, reply, body }: HttpFault): boolean {
   return isCloudRunUrl(reply.url) && status === 403 && isPage && !reply.header('www-authenticate');
 }
 
-export const isIapRefusal = ({ reply }: HttpFault): boolean => reply.header('x-goog-iap-generated-response') !== undefined;
+export const isIapRefusal = ({ reply }: HttpFault): boolean =>
+  reply.header('x-goog-iap-generated-response') !== undefined;

@@ -12,7 +12,8 @@ const MAX_SERVER_REQUESTS = 20;
 const EVENT_STREAM = 'text/event-stream';
 const POST_HEADERS = { 'content-type': 'application/json', accept: `application/json, ${EVENT_STREAM}` };
 
-const typeOf = (reply: Reply): string => reply.header('content-type')?.split(';')[0]?.trim().toLowerCase() ?? '';
+const typeOf = (reply: Reply): string =>
+  reply.header('content-type')?.split(';')[0]?.trim().toLowerCase() ?? '';
 
 /**
  * Streamable HTTP for the official client, as far as a probe needs it. Unlike the SDK's transport it gives up
@@ -61,7 +62,7 @@ export class ProbeTransport implements Transport {
   async #follow(first: Reply, isAnswered: () => boolean): Promise<void> {
     const { signal } = this.#channel;
     let lastId: string | undefined;
-    for (let reply = first; ; ) {
+    for (let reply = first; ;) {
       const parser = createParser({
         onRetry: (ms) => (this.#resumeAfterMs = Math.min(ms, DAY)),
         onEvent: ({ id, event = 'message', data }) => {

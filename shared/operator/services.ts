@@ -1,9 +1,11 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { GeminiClient } from '../gemini/client.ts';
 import { GoogleApi } from '../google/api.ts';
 import { createCredentials } from '../google/credentials.ts';
 import { createHttpTransport } from '../google/http-transport.ts';
 import { Secrets } from '../google/secrets.ts';
 import type { Prober } from '../mcp/probe-result.ts';
+import type { ProberOptions } from '../mcp/probe.ts';
 import { createGuardedNetwork, type GuardedNetwork } from '../net/guarded-fetch.ts';
 import { type Clock, systemClock } from '../runtime/clock.ts';
 import { Redactor } from '../runtime/redactor.ts';
@@ -23,6 +25,13 @@ export interface Services {
   close: () => void;
 }
 
+/** The MCP client is slow to load, and much work needs no probe. */
+async function loadProber(options: ProberOptions): Promise<Prober> {
+  // A whole turn of the event loop lets the calls to Google leave, so that they overlap the loading.
+  await nextTurn().then(nextTurn);
+  return (await import('../mcp/probe.ts')).createProber(options);
+}
+
 /** `environment` backs `env` secrets, and only in embedded mode. */
 export function openServices(settings: Settings, environment: Environment): Services {
   const redactor = new Redactor();
@@ -31,14 +40,9 @@ export function openServices(settings: Settings, environment: Environment): Serv
   const api = new GoogleApi(createHttpTransport(credentials, closing.signal), systemClock, redactor);
   const network = createGuardedNetwork({ allowPrivate: settings.MCPOP_ALLOW_PRIVATE });
   const idTokenFor = (audience: string): Promise<string> => credentials.idToken(audience);
-  // The MCP client is slow to load, and much work needs no probe.
   let loading: Promise<Prober> | undefined;
-  const prober: Prober = async (target) => {
-    loading ??= import('../mcp/probe.ts').then(({ createProber }) =>
-      createProber({ network, redactor, idTokenFor }),
-    );
-    return (await loading)(target);
-  };
+  const prober: Prober = async (target) =>
+    (await (loading ??= loadProber({ network, redactor, idTokenFor })))(target);
   return {
     clock: systemClock,
     redactor,

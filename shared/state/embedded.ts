@@ -2,14 +2,17 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import DataLoader from 'dataloader';
 import type { RootDatabase } from 'lmdb';
-import { createDatabase, openDatabase, SEQUENCE } from './embedded-file.ts';
+import { createDatabase, openDatabase, sealDatabase, SEQUENCE } from './embedded-file.ts';
 import { checkWrites, pathOf } from './keys.ts';
 import { isPresent, prepareFolder, unusableFolder } from './state-folder.ts';
 import type { CommitResult, Doc, Key, Range, State, Write } from './state.ts';
 
+const fileIn = (dir: string): string => join(dir, 'state.mdb');
+
 class EmbeddedState implements State {
   readonly #database: RootDatabase<unknown, string>;
   readonly #dir: string;
+  #hasWritten = false;
   // Commits of one turn of the event loop share a transaction, and so one flush to the disk. lmdb can
   // batch by itself, but on a full disk that raises rejections which nobody can catch.
   readonly #commits = new DataLoader<readonly Write[], CommitResult>(async (batch) => this.#flush(batch), {
@@ -48,6 +51,7 @@ class EmbeddedState implements State {
   async close(): Promise<void> {
     // Lets the commits that are waiting go first.
     await nextTurn();
+    if (this.#hasWritten) await sealDatabase(this.#database, fileIn(this.#dir));
     await this.#database.close();
   }
 
@@ -67,6 +71,7 @@ class EmbeddedState implements State {
     if (writes.some((write) => (this.#get(write)?.version ?? null) !== write.expect)) {
       return { committed: false };
     }
+    this.#hasWritten = true;
     const sequence = Number(this.#database.get(SEQUENCE)) + 1;
     const version = String(sequence);
     this.#database.putSync(SEQUENCE, sequence);
@@ -83,7 +88,7 @@ export async function openEmbeddedState(
   dir: string,
   options: { create: boolean },
 ): Promise<State | undefined> {
-  const path = join(dir, 'state.mdb');
+  const path = fileIn(dir);
   try {
     const exists = isPresent(path);
     if (!exists && !options.create) return undefined;

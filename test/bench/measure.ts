@@ -30,7 +30,7 @@ export function timed(program, args, { cwd, env, codes = [0] }) {
 export const mcpop = (world, args, options = {}) =>
   timed(
     process.execPath,
-    [...(options.withPeak ? ['--import', REPORT_PEAK] : []), join(repoRoot, 'dist/bin/mcpop.js'), ...args],
+    [...(options.withPeak ? ['--import', REPORT_PEAK] : []), join(repoRoot, 'dist/bin/mcpop.cjs'), ...args],
     { cwd: world.cwd, env: world.env, ...options },
   );
 

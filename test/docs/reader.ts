@@ -37,7 +37,7 @@ export function readerOf(world, page, servers) {
   }
 
   async function run(command, env) {
-    const main = join(repoRoot, 'dist/bin/mcpop.js');
+    const main = join(repoRoot, 'dist/bin/mcpop.cjs');
     const child = spawn('bash', ['-uo', 'pipefail', '-c', `${BUILT_CLI}; ${command}`], {
       cwd: world.cwd,
       env: { ...process.env, ...world.env, ...env, NO_COLOR: '1', NODE: process.execPath, MAIN: main },

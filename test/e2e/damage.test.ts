@@ -80,7 +80,7 @@ test.concurrent(
       'ulimit -f 1; exec "$@"',
       'sh',
       process.execPath,
-      join(repoRoot, 'dist/bin/mcpop.js'),
+      join(repoRoot, 'dist/bin/mcpop.cjs'),
     ];
     const options = { cwd: world.cwd, env: { ...process.env, ...world.env } };
     await expect(promisify(execFile)('sh', [...limited, 'run', '--once'], options)).rejects.toMatchObject({

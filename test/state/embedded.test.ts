@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../shared/runtime/errors.ts';
 import { openEmbeddedState } from '../../shared/state/embedded.ts';
@@ -94,7 +94,7 @@ test('a disk that takes no more fails the commit, and nothing else', async () =>
 });
 
 describe('a damaged database', () => {
-  let whole;
+  let whole, seal;
   beforeAll(async () => {
     const dir = folderWith();
     const state = await create(dir);
@@ -102,7 +102,7 @@ describe('a damaged database', () => {
       Array.from({ length: 300 }, (_, n) => put(`s${n}`, null, { body: 'x'.repeat(n * 30) })),
     );
     await state.close();
-    whole = readFileSync(join(dir, 'state.mdb'));
+    [whole, seal] = ['state.mdb', 'state.mdb-checked'].map((name) => readFileSync(join(dir, name)));
   });
   const overwritten = (filler, from, to) => Buffer.from(whole).fill(filler, from, to);
 
@@ -116,12 +116,24 @@ describe('a damaged database', () => {
     ['zeroed after its header', () => overwritten(0, 8192)],
     ['garbage in the middle', () => overwritten('garbage', 100_000, 200_000)],
   ])('is refused and left as it is: %s', async (_, bytes) => {
-    const dir = folderWith();
-    writeFileSync(join(dir, 'state.mdb'), bytes());
+    const dir = folderWith({ 'state.mdb': bytes(), 'state.mdb-checked': seal });
     const error = await create(dir).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(UserError);
     expect(error.message).toContain(`${dir}/state.mdb is damaged`);
     expect(readFileSync(join(dir, 'state.mdb')).equals(Buffer.from(bytes()))).toBe(true);
+  });
+
+  test('is refused too when the damage came while a writer had it open', async () => {
+    const dir = folderWith({ 'state.mdb': whole });
+    await startScript(`
+      import { openSync, writeSync } from 'node:fs';
+      import { openEmbeddedState } from './state/embedded.js';
+      const state = await openEmbeddedState(${JSON.stringify(dir)}, { create: false });
+      await state.commit(${JSON.stringify([put('a')])});
+      writeSync(openSync(${JSON.stringify(join(dir, 'state.mdb'))}, 'r+'), 'garbage'.repeat(15_000), 100_000);
+      await state.close();
+    `).done;
+    await expect(create(dir)).rejects.toThrow('state.mdb is damaged');
   });
 
   test('is whole again from a copy of the one file, whatever the lock file holds', async () => {

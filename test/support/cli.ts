@@ -9,7 +9,7 @@ export const repoRoot = fileURLToPath(new URL('../..', import.meta.url));
 
 /** Starts the built CLI. `output` grows as it prints; `done` settles when it exits. */
 export function startCli(args, { env = {}, cwd = repoRoot, input = '' } = {}) {
-  const child = spawn(process.execPath, [join(repoRoot, 'dist/bin/mcpop.js'), ...args], {
+  const child = spawn(process.execPath, [join(repoRoot, 'dist/bin/mcpop.cjs'), ...args], {
     cwd,
     env: { ...process.env, NO_COLOR: '1', ...env },
   });
