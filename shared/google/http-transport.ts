@@ -37,7 +37,7 @@ export function createHttpTransport(credentials: Credentials, closing: AbortSign
         ...(quotaProject && { 'x-goog-user-project': quotaProject }),
       },
       body: body === undefined ? undefined : JSON.stringify(body),
-      signal: AbortSignal.timeout(CALL_TIMEOUT_MS),
+      timeoutMs: CALL_TIMEOUT_MS,
       meter: byteLimit(
         MAX_REPLY_MEBIBYTES * 2 ** 20,
         () => new Error(`the reply is over ${MAX_REPLY_MEBIBYTES} MiB`),

@@ -41,7 +41,7 @@ export class Pacer {
     const now = this.#clock.now();
     this.#takenAt = [...this.#takenAt.filter((time) => time > now - SECOND).slice(-WIDEST_WINDOW), now];
     if (this.#perSecond !== Infinity) this.#perSecond += 0.02;
-    else if (this.#window.concurrency < WIDEST_WINDOW) this.#window.concurrency += 2;
+    else if (this.#window.concurrency < WIDEST_WINDOW) this.#window.concurrency += 4;
   }
 
   noteRefused(retryAfterMs: number): void {

@@ -88,7 +88,7 @@ export class Channel {
     return this.#send(this.finalUrl, {
       ...request,
       headers: { ...headers, ...this.#credentials },
-      signal: AbortSignal.timeout(GRACE_MS),
+      timeoutMs: GRACE_MS,
     }).catch(() => undefined);
   }
 }

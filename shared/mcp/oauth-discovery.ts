@@ -36,7 +36,7 @@ async function firstDocument<T>(
   const read = async (url: string): Promise<unknown> => {
     const response = await fetch(url, {
       headers: { accept: 'application/json' },
-      signal: AbortSignal.timeout(5 * SECOND),
+      timeoutMs: 5 * SECOND,
       meter: byteLimit(2 ** 20, () => new Error('the document is too large')),
     });
     const isStream = response.header('content-type')?.includes('event-stream');

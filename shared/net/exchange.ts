@@ -15,14 +15,18 @@ export interface HttpRequest {
   body?: string;
   /** Ends the request, and the reading of its reply, with the signal's reason. */
   signal?: AbortSignal;
+  /** For the request and the reading of its reply. */
+  timeoutMs?: number;
   meter?: Meter;
 }
 
 const hungUp = (): Error => Object.assign(new Error('the connection was closed'), { code: 'ECONNRESET' });
 
+const timedOut = (ms: number): Error => Object.assign(new Error(`timed out after ${ms / SECOND}s`), { code: 'ETIMEDOUT' });
+
 /** One request, with no redirect and no retry. */
 export function exchange(url: URL, agent: Agent, request: HttpRequest): Promise<Reply> {
-  const { method, headers, body, signal, meter } = request;
+  const { method, headers, body, signal, timeoutMs, meter } = request;
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const outgoing = (url.protocol === 'https:' ? https : http).request(url, { agent, method, headers });
@@ -33,6 +37,7 @@ export function exchange(url: URL, agent: Agent, request: HttpRequest): Promise<
     };
     const onAbort = (): void => fail(signal?.reason as Error);
     signal?.addEventListener('abort', onAbort);
+    const timer = timeoutMs && setTimeout(() => fail(timedOut(timeoutMs)), timeoutMs);
     outgoing
       .on('response', (message) => resolve(new Reply((incoming = message), url, meter)))
       .on('error', reject)
@@ -41,6 +46,7 @@ export function exchange(url: URL, agent: Agent, request: HttpRequest): Promise<
         if (statusCode !== 200) fail(new Error(`the proxy answered HTTP ${statusCode}`));
       })
       .on('close', () => {
+        clearTimeout(timer);
         signal?.removeEventListener('abort', onAbort);
         if (!incoming) reject(hungUp());
       })

@@ -83,7 +83,7 @@ export class Controls {
   async #canary(url: string): Promise<boolean> {
     try {
       const response = await this.#lookout.services.network.fetch(url, {
-        signal: AbortSignal.timeout(CANARY_TIMEOUT_MS),
+        timeoutMs: CANARY_TIMEOUT_MS,
         redirect: 'manual',
       });
       response.discard();

@@ -38,7 +38,7 @@ export async function sendAlerts(
       method: 'POST',
       headers,
       body,
-      signal: AbortSignal.timeout(SEND_TIMEOUT_MS),
+      timeoutMs: SEND_TIMEOUT_MS,
     });
     response.discard();
     return response.ok
