@@ -13,7 +13,7 @@ import { OUTPUT_ONLY, connectorBody, type ConnectorBody } from './connector-body
 import { checkRoomFor, checkUnlocked } from './data-stores.ts';
 import { ApiError, invalid } from './errors.ts';
 import { finish, startOperation, typeName } from './operations.ts';
-import { collectionName, dataStoreIdsOf, type Json, type Store } from './records.ts';
+import { collectionName, dataStoreIdsOf, type App, type Json, type Store } from './records.ts';
 import { connectorView, putStore } from './stores.ts';
 import { checkDisplayName, checkId, message, parseBody, struct } from './wire.ts';
 import { placeOf, type Call, type World } from './world.ts';
@@ -61,6 +61,22 @@ function admit({ switches, orgPolicy }: World, connector: ConnectorBody): Json {
   return actionParams;
 }
 
+/** `app` is the one whose gateway the store uses. */
+function activate(call: Call, store: Store, operation: Json, app: App | undefined): void {
+  store.state = 'ACTIVE';
+  if (app && call.world.switches.gatewaySelfAttach) {
+    app.dataStoreIds = [...new Set([...app.dataStoreIds, ...dataStoreIdsOf(store)])];
+  }
+  finish(operation, typeName(call, 'DataConnector'), connectorView(store));
+}
+
+function fail(store: Store, operation: Json, why: string): void {
+  const error = { code: 9, message: why };
+  store.state = 'INITIALIZATION_FAILED';
+  store.settings.errors = [error];
+  Object.assign(operation, { done: true, error });
+}
+
 function create(
   call: Call,
   id: string,
@@ -93,24 +109,13 @@ function create(
   store.visibleAt += world.timing.notFoundMs;
   store.patchableAt += world.timing.activationMs + world.timing.initializingMs;
 
+  const operation = startOperation(world, place.name, 'set-up-data-connector');
   const failure = connector.connectorModes?.includes('FEDERATED')
     ? world.doomed.get(id)
     : 'A custom MCP connector needs the FEDERATED connector mode.';
-  const operation = startOperation(world, place.name, 'set-up-data-connector');
-  world.after(world.timing.activationMs, () => {
-    if (failure !== undefined) {
-      const error = { code: 9, message: failure };
-      store.state = 'INITIALIZATION_FAILED';
-      store.settings.errors = [error];
-      Object.assign(operation, { done: true, error });
-      return;
-    }
-    store.state = 'ACTIVE';
-    if (app && world.switches.gatewaySelfAttach) {
-      app.dataStoreIds = [...new Set([...app.dataStoreIds, ...dataStoreIdsOf(store)])];
-    }
-    finish(operation, typeName(call, 'DataConnector'), connectorView(store));
-  });
+  world.after(world.timing.activationMs, () =>
+    failure === undefined ? activate(call, store, operation, app) : fail(store, operation, failure),
+  );
   return [store, operation];
 }
 

@@ -1,12 +1,16 @@
+import { checkHost, checkPermission } from './access.ts';
 import { CloudConsole } from './console.ts';
-import { ApiError, invalid, permissionDenied, type Reply } from './errors.ts';
+import { ApiError, type Reply } from './errors.ts';
+import type { Usage } from './records.ts';
+import { appAt, findStore, type Ref } from './refs.ts';
 import { ROUTES, findRoute, type Action } from './routes.ts';
 import type { Switches, Timing } from './switches.ts';
+import { truthOf, type StoreTruth } from './truth.ts';
 import { World, type Limits, type ModelOptions, type OrgPolicy } from './world.ts';
 
 export type { Reply } from './errors.ts';
 export type { ToolDefinition } from './records.ts';
-export { DEFAULT_SWITCHES, DEFAULT_TIMING, SWITCH_VALUES, type Switches, type Timing } from './switches.ts';
+export { SWITCH_VALUES, type Switches, type Timing } from './switches.ts';
 export type { StoreTruth } from './truth.ts';
 
 export interface ModelRequest {
@@ -32,15 +36,6 @@ export interface LoggedCall {
   status: number;
 }
 
-const QUOTA_PERMISSION = 'serviceusage.services.use';
-
-function checkHost({ hostname }: URL, location: string): void {
-  const expected = `${location === 'global' ? '' : `${location}-`}discoveryengine.googleapis.com`;
-  if (hostname.endsWith('discoveryengine.googleapis.com') && hostname !== expected) {
-    throw invalid(`Incorrect API endpoint used. Location "${location}" is served by ${expected}.`);
-  }
-}
-
 /** Discovery Engine, Secret Manager and Cloud Monitoring in memory, with no I/O, timers or randomness. */
 export class GeminiModel extends CloudConsole {
   readonly switches: Switches = this.world.switches;
@@ -55,6 +50,31 @@ export class GeminiModel extends CloudConsole {
 
   constructor(options: ModelOptions) {
     super(new World(options));
+  }
+
+  /** A later create of this collection id is accepted, then ends in INITIALIZATION_FAILED. */
+  failInitialization(collectionId: string, message: string): void {
+    this.world.doomed.set(collectionId, message);
+  }
+
+  /** What Cloud Monitoring reports for the project. */
+  setUsage(projectId: string, usage: Usage[]): void {
+    this.world.project(projectId).usage = [...usage];
+  }
+
+  store(ref: Ref): StoreTruth | undefined {
+    const store = findStore(this.world, ref);
+    return store && truthOf(store);
+  }
+
+  stores(): StoreTruth[] {
+    this.world.catchUp();
+    return this.world.places().flatMap((place) => [...place.stores.values()].map(truthOf));
+  }
+
+  /** An app's `dataStoreIds`. */
+  appList(ref: Ref): string[] {
+    return [...appAt(this.world, ref).app.dataStoreIds];
   }
 
   clearCalls(): void {
@@ -89,7 +109,7 @@ export class GeminiModel extends CloudConsole {
     try {
       if (!route) throw new ApiError(404, `Method not found: ${method} ${path}`);
       checkHost(url, location);
-      this.#checkPermissions(route.permission, path, headers);
+      checkPermission(this.deniedPermissions, route.permission, path, headers);
       const call = { world, project: world.project(project), location, id: id ?? '', version, query, body };
       reply = { status: 200, body: await route.serve(call) };
     } catch (error) {
@@ -98,14 +118,5 @@ export class GeminiModel extends CloudConsole {
     }
     logged.status = reply.status;
     return reply;
-  }
-
-  #checkPermissions(permission: string, path: string, headers: object): void {
-    const resource = path.replace(/^\/\w+\/|:\w+$/g, '');
-    const namesQuotaProject = (name: string): boolean => name.toLowerCase() === 'x-goog-user-project';
-    if (this.deniedPermissions.has(QUOTA_PERMISSION) && Object.keys(headers).some(namesQuotaProject)) {
-      throw permissionDenied(QUOTA_PERMISSION, resource);
-    }
-    if (this.deniedPermissions.has(permission)) throw permissionDenied(permission, resource);
   }
 }

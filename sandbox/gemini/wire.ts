@@ -51,14 +51,19 @@ export function parseMask({ query }: Call, sent: object, supported: readonly str
   return paths;
 }
 
+const isEmpty = (value: unknown): boolean =>
+  value === undefined || value === false || value === '' || (Array.isArray(value) && value.length === 0);
+
+function copyOf(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(copyOf);
+  return isJson(value) ? withoutEmpty(value) : value;
+}
+
 /** A deep copy without the false, empty and unset fields, which protobuf leaves out of a reply. */
 export function withoutEmpty(fields: object): Json {
-  const copy = (value: unknown): unknown =>
-    Array.isArray(value) ? value.map(copy) : isJson(value) ? withoutEmpty(value) : value;
   const kept: Json = {};
   for (const [name, value] of Object.entries(fields as Json)) {
-    if (value === undefined || value === false || value === '') continue;
-    if (!Array.isArray(value) || value.length > 0) kept[name] = copy(value);
+    if (!isEmpty(value)) kept[name] = copyOf(value);
   }
   return kept;
 }
