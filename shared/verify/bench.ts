@@ -1,16 +1,11 @@
-import { enabledPatch, type Patch, type Wanted } from '../gemini/bodies.ts';
+import type { Wanted } from '../gemini/bodies.ts';
 import type { GeminiClient } from '../gemini/client.ts';
-import { type App, type AppRef, type Connector, type ConnectorRef, settingsOf } from '../gemini/resources.ts';
-import { attempt, GoogleError } from '../google/failure.ts';
-import { MINUTE } from '../runtime/clock.ts';
+import { type App, type AppRef, settingsOf } from '../gemini/resources.ts';
 import type { Redactor } from '../runtime/redactor.ts';
 import { storeSpecSchema } from '../spec/store.ts';
-import { ACTIVATION_MS, type Patience, SETTLE_MS } from './patience.ts';
-import { NotTested, type Results } from './questions.ts';
-import type { Operation, RawCalls } from './raw-calls.ts';
-
-/** For so long after a create, Google may say that there is no such store. */
-const NOT_FOUND_MS = 2 * MINUTE;
+import { type Patience, SETTLE_MS } from './patience.ts';
+import type { RawCalls } from './raw-calls.ts';
+import { NotTested, type Results } from './results.ts';
 
 export interface Target extends AppRef {
   url: string;
@@ -19,7 +14,7 @@ export interface Target extends AppRef {
 }
 
 /** Noted before each request is sent, so that the clean-up also knows of one whose reply was lost. */
-export interface Made {
+interface Made {
   connectors: Set<string>;
   /** An empty data store, since an app cannot list the scratch store alone. */
   padding?: string;
@@ -27,6 +22,7 @@ export interface Made {
   companions: Set<string>;
 }
 
+/** What every experiment works with. */
 export interface Bench {
   target: Target;
   gemini: GeminiClient;
@@ -50,77 +46,5 @@ export async function readApp({ gemini, target, patience }: Bench): Promise<App>
   return app;
 }
 
-/** A scratch store. */
-export class Scratch {
-  readonly ref: ConnectorRef;
-  readonly #bench: Bench;
-
-  constructor(bench: Bench, collectionId: string) {
-    this.#bench = bench;
-    this.ref = { ...bench.target, collectionId };
-  }
-
-  async create(wanted: Wanted): Promise<Operation> {
-    const { raw, made, say, patience, redactor } = this.#bench;
-    const id = this.ref.collectionId;
-    patience.throwIfStopping();
-    say(`Creating ${id}`);
-    made.connectors.add(id);
-    const { value, failure } = await attempt(raw.create(id, wanted));
-    if (value && !value.error) return value;
-    const mayYetLand = failure?.code === 'GoogleUnavailable';
-    if (!mayYetLand && !(await attempt(this.find())).value) made.connectors.delete(id);
-    if (failure) throw new GoogleError(failure);
-    throw new NotTested(`The create failed: ${redactor.clean(value.error?.message ?? '')}`);
-  }
-
-  find(): Promise<Connector | null> {
-    return this.#bench.patience.insist(() => this.#bench.gemini.getConnector(this.ref));
-  }
-
-  /** Null if it never shows. */
-  async untilSettled(): Promise<Connector | null> {
-    const { patience } = this.#bench;
-    if (!(await patience.poll(() => this.find(), Boolean, NOT_FOUND_MS))) return null;
-    return patience.poll(
-      () => this.find(),
-      (found) => found?.state !== 'activating',
-      ACTIVATION_MS,
-    );
-  }
-
-  async untilActive(): Promise<Connector> {
-    const connector = await this.untilSettled();
-    if (connector?.state === 'active') return connector;
-    const state = this.#bench.redactor.clean(connector?.stateDetail ?? 'not found');
-    throw new NotTested(`${this.ref.collectionId} did not become active: ${state}`);
-  }
-
-  async read(): Promise<Connector> {
-    const connector = await this.find();
-    if (!connector) throw new NotTested(`${this.ref.collectionId} has gone`);
-    return connector;
-  }
-
-  shows(test: (connector: Connector) => boolean, withinMs: number = SETTLE_MS): Promise<boolean> {
-    return this.#bench.patience.poll(async () => test(await this.read()), Boolean, withinMs);
-  }
-
-  /** Sends a patch and reads it back. */
-  async patch(
-    patchOf: (connector: Connector) => Patch,
-    hasLanded: (connector: Connector) => boolean,
-  ): Promise<'taken' | 'ignored' | 'refused'> {
-    const { patience, gemini } = this.#bench;
-    const patch = patchOf(await this.read());
-    if (await patience.isRefused(() => gemini.patchConnector(this.ref, patch))) return 'refused';
-    return (await this.shows(hasLanded)) ? 'taken' : 'ignored';
-  }
-
-  enable(actions: string[]): Promise<'taken' | 'ignored' | 'refused'> {
-    return this.patch(
-      (connector) => enabledPatch(connector, actions),
-      ({ enabled }) => enabled.join() === actions.join(),
-    );
-  }
-}
+export const appShows = (bench: Bench, test: (ids: string[]) => boolean): Promise<boolean> =>
+  bench.patience.poll(async () => test((await readApp(bench)).dataStoreIds), Boolean, SETTLE_MS);

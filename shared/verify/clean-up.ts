@@ -1,10 +1,11 @@
 import { attempt, GoogleError } from '../google/failure.ts';
 import { messageOf } from '../runtime/errors.ts';
-import { detachAll } from './app-experiments.ts';
-import { type Bench, Scratch } from './bench.ts';
-import { NotTested } from './questions.ts';
+import type { Bench } from './bench.ts';
+import { detachAll } from './detach.ts';
+import { NotTested } from './results.ts';
+import { Scratch } from './scratch.ts';
 
-export interface Leftover {
+interface Leftover {
   /** The resource and its state. */
   what: string;
   why: string;
@@ -60,8 +61,9 @@ export async function cleanUp(bench: Bench): Promise<CleanUp> {
 
   for (const [index, store] of stores.entries()) {
     const trouble = await troubleWith(remove(bench, store));
-    const why = disarming[index] ?? detaching ?? trouble;
-    if (trouble && why) outcome.left.push({ what: await describe(bench, store), why, remedy });
+    // The first failure is the cause of the later ones.
+    const why = trouble && (disarming[index] ?? detaching ?? trouble);
+    if (why) outcome.left.push({ what: await describe(bench, store), why, remedy });
     else outcome.deleted.push(store.ref.collectionId);
   }
   const { padding, companions } = made;

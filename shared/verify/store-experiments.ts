@@ -1,10 +1,12 @@
 import { cataloguePatch, settingsPatch } from '../gemini/bodies.ts';
 import type { App } from '../gemini/resources.ts';
 import { attempt, GoogleError } from '../google/failure.ts';
-import { type Bench, Scratch, wantedOn } from './bench.ts';
+import { type Bench, wantedOn } from './bench.ts';
 import { isRefusal } from './patience.ts';
-import { type Answer, NotTested } from './questions.ts';
+import type { Answer } from './questions.ts';
 import type { Operation } from './raw-calls.ts';
+import { NotTested } from './results.ts';
+import { Scratch } from './scratch.ts';
 
 // These need no app, and so no user can meet what they do.
 
@@ -12,12 +14,10 @@ import type { Operation } from './raw-calls.ts';
 export const MADE_UP_TOOL = 'mcpop_verify_no_such_tool';
 const DESCRIPTION = 'A temporary store that mcpop verify made. Do not use it.';
 
-export interface Created {
-  store: Scratch;
-  operation: Operation;
-}
-
-export async function createScratch(bench: Bench, app: App): Promise<Created> {
+export async function createScratch(
+  bench: Bench,
+  app: App,
+): Promise<{ store: Scratch; operation: Operation }> {
   const described = new Scratch(bench, bench.target.prefix);
   const { value, failure } = await attempt(
     described.create(wantedOn(bench, app, { description: DESCRIPTION })),
@@ -46,7 +46,8 @@ export async function noAuthDescription(store: Scratch): Promise<Answer<'noAuthD
 
 export async function enableUnknownName(store: Scratch): Promise<Answer<'enableUnknownName'>> {
   const outcome = await store.enable([MADE_UP_TOOL]);
-  if ((await store.enable([])) === 'refused' && outcome === 'refused')
+  const undoing = await store.enable([]);
+  if (outcome === 'refused' && undoing === 'refused')
     throw new NotTested('Google refused an empty list of actions too, so the name was not the cause');
   return outcome;
 }

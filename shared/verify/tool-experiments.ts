@@ -5,14 +5,16 @@ import { attempt, GoogleError } from '../google/failure.ts';
 import type { Tool } from '../mcp/probe-result.ts';
 import { summarizeTools } from '../mcp/tools.ts';
 import { MINUTE } from '../runtime/clock.ts';
-import type { Bench, Scratch } from './bench.ts';
+import type { Bench } from './bench.ts';
 import { isRefusal } from './patience.ts';
-import { type Answer, NotTested } from './questions.ts';
+import type { Answer } from './questions.ts';
+import { NotTested } from './results.ts';
+import type { Scratch } from './scratch.ts';
 import { MADE_UP_TOOL } from './store-experiments.ts';
 
-/** `served` is the server's list as this machine sees it, if it can. */
-export interface ToolBench extends Bench {
+interface ToolBench extends Bench {
   store: Scratch;
+  /** The server's own list, if it can be read from here. */
   served: Tool[] | undefined;
 }
 

@@ -4,12 +4,14 @@ import type { Services } from '../operator/services.ts';
 import { SECOND } from '../runtime/clock.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { sentence } from '../runtime/text.ts';
-import { attach, detachAll, gatewaySelfAttach } from './app-experiments.ts';
+import { attach, gatewaySelfAttach } from './app-experiments.ts';
 import { type Bench, readApp, type Target } from './bench.ts';
 import { type CleanUp, cleanUp } from './clean-up.ts';
+import { detachAll } from './detach.ts';
 import { Patience } from './patience.ts';
-import { type Answer, NotTested, type Question, QUESTIONS, type Result, Results } from './questions.ts';
+import { type Answer, type Question, QUESTIONS } from './questions.ts';
 import { RawCalls } from './raw-calls.ts';
+import { NotTested, type Result, Results } from './results.ts';
 import {
   createOperation,
   createScratch,
