@@ -2,13 +2,14 @@ import colors from 'picocolors';
 import type { Finding } from '../../shared/checks/finding.ts';
 import { kilobytes } from '../../shared/checks/performance-rules.ts';
 import type { ToolRow } from '../../shared/checks/tool-list.ts';
+import { groupBy } from '../../shared/runtime/group.ts';
 import { countOf } from '../../shared/runtime/text.ts';
 import { table } from '../table.ts';
 import type { Report } from './examine.ts';
 
-const EXAMPLES = 3;
-const WHOLE_TABLE = 30;
-const SHORT_TABLE = 10;
+const PLACES_SHOWN = 3;
+const MOST_TOOLS_UNCUT = 30;
+const TOOLS_WHEN_CUT = 10;
 
 const VERDICTS: Record<Report['verdict'], string> = {
   unusable: colors.red('Gemini could not use this server'),
@@ -19,25 +20,17 @@ const VERDICTS: Record<Report['verdict'], string> = {
 
 const PAINT = { error: colors.red, warning: colors.yellow, note: colors.cyan };
 
-/** Findings that say the same thing, in the order in which each first appears. */
-function grouped(findings: readonly Finding[]): [Finding, ...Finding[]][] {
-  const groups = new Map<string, [Finding, ...Finding[]]>();
-  for (const finding of findings) {
-    const key = finding.rule + finding.message;
-    const group = groups.get(key);
-    if (group) group.push(finding);
-    else groups.set(key, [finding]);
-  }
-  return [...groups.values()];
-}
-
+/** Findings that say the same thing are given once, with their places. */
 export function renderFindings(findings: readonly Finding[], all: boolean): string[] {
-  return grouped(findings).flatMap((group) => {
-    const [{ severity, rule, message, fix }] = group;
+  const groups = groupBy(findings, ({ rule, message }) => rule + message);
+  return [...groups.values()].flatMap((group) => {
+    const [first] = group;
+    if (!first) return [];
+    const { severity, rule, message, fix } = first;
     const places = group.flatMap(({ tool, path }) =>
       tool === undefined ? [] : `${tool}  ${colors.dim(path ?? '')}`.trim(),
     );
-    const shown = all ? places : places.slice(0, EXAMPLES);
+    const shown = all ? places : places.slice(0, PLACES_SHOWN);
     const more = places.length > shown.length ? [`and ${places.length - shown.length} more`] : [];
     return [
       `${PAINT[severity](severity)}: ${message} ${colors.dim(`[${rule}]`)}`,
@@ -53,7 +46,7 @@ function renderTools(tools: readonly ToolRow[], all: boolean): string[] {
   if (tools.length === 0) return [];
   const hasSpec = tools.some(({ enabled }) => enabled !== undefined);
   const ranked = tools.toSorted((a, b) => Number(b.enabled ?? 0) - Number(a.enabled ?? 0));
-  const shown = all || tools.length <= WHOLE_TABLE ? ranked : ranked.slice(0, SHORT_TABLE);
+  const shown = all || tools.length <= MOST_TOOLS_UNCUT ? ranked : ranked.slice(0, TOOLS_WHEN_CUT);
   const rows = shown.map(({ name, enabled, prompts, bytes, fingerprint }) => [
     name,
     ...(hasSpec ? [yesOrNo(enabled)] : []),

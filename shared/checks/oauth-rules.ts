@@ -19,24 +19,18 @@ const endpoints: Rule = (auth, { authorization_endpoint: authorization, token_en
 
 const pkce: Rule = (auth, { code_challenge_methods_supported: methods }) => {
   if (!methods || methods.includes('S256') === auth.pkce) return undefined;
-  return auth.pkce
-    ? warning(
-        'pkce',
-        "The spec uses PKCE, and the provider's metadata does not offer S256.",
-        'Set spec.auth.pkce: false.',
-      )
-    : warning(
-        'pkce',
-        'The provider offers PKCE and may insist on it, but the spec has it off.',
-        'Set spec.auth.pkce: true.',
-      );
+  const message = auth.pkce
+    ? "The spec uses PKCE, and the provider's metadata does not offer S256."
+    : 'The provider offers PKCE and may insist on it, but the spec has it off.';
+  return warning('pkce', message, `Set spec.auth.pkce: ${!auth.pkce}.`);
 };
 
 const clientAuthentication: Rule = ({ basicAuth }, { token_endpoint_auth_methods_supported: methods }) => {
-  if (!methods) return undefined;
-  const takesBasic = methods.includes('client_secret_basic');
-  if (basicAuth ? takesBasic : !takesBasic || methods.includes('client_secret_post')) return undefined;
-  const message = `The provider's metadata lacks ${basicAuth ? 'client_secret_basic' : 'client_secret_post'}, which the spec uses.`;
+  const used = basicAuth ? 'client_secret_basic' : 'client_secret_post';
+  if (!methods || methods.includes(used)) return undefined;
+  // A provider that lists neither method would not take HTTP Basic either.
+  if (!basicAuth && !methods.includes('client_secret_basic')) return undefined;
+  const message = `The provider's metadata lacks ${used}, which the spec uses.`;
   return warning('basic-auth', message, `Set spec.auth.basicAuth: ${!basicAuth}.`);
 };
 

@@ -1,6 +1,6 @@
 import { descriptionOf, fieldOf, isRecord, type Definition } from '../mcp/tools.ts';
 import { countOf } from '../runtime/text.ts';
-import { note, warning, type Finding } from './finding.ts';
+import { at, forEachTool, note, warning, type Finding } from './finding.ts';
 import { verbOf, wordsOf } from './words.ts';
 
 // Google asks for short definitions and gives no figure. These two are ours.
@@ -45,59 +45,49 @@ function parametersOf(schema: unknown, levels: number = 2): string[] {
 const mentions = (name: string, words: ReadonlySet<string>): boolean =>
   wordsOf(name).some((word) => words.has(word));
 
-const isPoller = ({ name, inputSchema }: Definition): boolean =>
-  (mentions(name, POLLING) && (mentions(name, JOB) || mentions(name, SLOW_WORK))) ||
-  ((mentions(name, POLLING) || ['get', 'check'].includes(verbOf(name) ?? '')) &&
-    parametersOf(inputSchema).some((parameter) => mentions(parameter, JOB)));
+const hasVerb = (name: string, verbs: readonly string[]): boolean => verbs.includes(verbOf(name) ?? '');
+
+const hasParameter = ({ inputSchema }: Definition, words: ReadonlySet<string>): boolean =>
+  parametersOf(inputSchema).some((parameter) => mentions(parameter, words));
+
+/** Such as `get_export_status`, or `get_outcome` with a `jobId`. */
+function isPoller(tool: Definition): boolean {
+  const { name } = tool;
+  if (!mentions(name, POLLING)) return hasVerb(name, ['get', 'check']) && hasParameter(tool, JOB);
+  return mentions(name, JOB) || mentions(name, SLOW_WORK) || hasParameter(tool, JOB);
+}
 
 function oversized(tool: Definition): Finding[] {
   const isWordy = descriptionOf(tool).length > LONG_DESCRIPTION_CHARACTERS;
   if (!isWordy && bytesOf(tool) <= LARGE_TOOL_BYTES) return [];
   const message = `The description is over ${LONG_DESCRIPTION_CHARACTERS} characters or the definition over ${kilobytes(LARGE_TOOL_BYTES)}, which slows every chat turn.`;
-  const found = warning(
-    'large-definition',
-    message,
-    'Cut the text to what the model needs in order to choose and call the tool.',
-  );
-  return [{ ...found, tool: tool.name, path: isWordy ? '$.description' : '$.inputSchema' }];
+  const fix = 'Cut the text to what the model needs in order to choose and call the tool.';
+  return [at(isWordy ? '$.description' : '$.inputSchema', warning('large-definition', message, fix))];
 }
 
-function unpaged({ name, inputSchema }: Definition): Finding[] {
-  if (!['list', 'search'].includes(verbOf(name) ?? '')) return [];
-  if (parametersOf(inputSchema).some((parameter) => mentions(parameter, PAGING))) return [];
+function unpaged(tool: Definition): Finding[] {
+  if (!hasVerb(tool.name, ['list', 'search']) || hasParameter(tool, PAGING)) return [];
   const message = 'It lists or searches with no paging or limit parameter, so a large result may time out.';
   return [
-    {
-      ...warning('no-paging', message, 'Add a limit, and a cursor or page.'),
-      tool: name,
-      path: '$.inputSchema.properties',
-    },
+    at('$.inputSchema.properties', warning('no-paging', message, 'Add a limit, and a cursor or page.')),
   ];
 }
 
 function unpolled({ name }: Definition): Finding[] {
-  if (!mentions(name, SLOW_WORK) || ['list', 'search', 'delete'].includes(verbOf(name) ?? '')) return [];
+  if (!mentions(name, SLOW_WORK) || hasVerb(name, ['list', 'search', 'delete'])) return [];
   const message = 'It makes a report or an export, and no tool polls for a job, so a long run may time out.';
-  return [
-    {
-      ...warning(
-        'no-job-polling',
-        message,
-        "Return a job id at once, and add a tool that gets the job's status and result.",
-      ),
-      tool: name,
-      path: '$.name',
-    },
-  ];
+  const fix = "Return a job id at once, and add a tool that gets the job's status and result.";
+  return [at('$.name', warning('no-job-polling', message, fix))];
 }
 
 /** Google's advice on short definitions, paging and long-running work. Large tools come largest first. */
 export function performanceFindings(tools: readonly Definition[]): Finding[] {
   const bySize = tools.map((tool) => ({ tool, bytes: bytesOf(tool) })).sort((a, b) => b.bytes - a.bytes);
+  const largestFirst = bySize.map(({ tool }) => tool);
   return [
-    ...bySize.flatMap(({ tool }) => oversized(tool)),
-    ...tools.flatMap(unpaged),
-    ...(tools.some(isPoller) ? [] : tools.flatMap(unpolled)),
+    ...forEachTool(largestFirst, oversized),
+    ...forEachTool(tools, unpaged),
+    ...(tools.some(isPoller) ? [] : forEachTool(tools, unpolled)),
   ];
 }
 
@@ -105,11 +95,6 @@ export function promptSize(enabled: readonly Definition[]): Finding[] {
   if (enabled.length === 0) return [];
   const total = kilobytes(enabled.reduce((sum, tool) => sum + bytesOf(tool), 0));
   const message = `With ${countOf(enabled.length, 'tool')} enabled, each chat turn carries ${total} of definitions.`;
-  return [
-    note(
-      'prompt-size',
-      message,
-      'Enable only what users need. `mcpop usage` finds the actions and stores that nobody calls.',
-    ),
-  ];
+  const fix = 'Enable only what users need. `mcpop usage` finds the actions and stores that nobody calls.';
+  return [note('prompt-size', message, fix)];
 }

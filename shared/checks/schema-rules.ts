@@ -1,5 +1,5 @@
 import { fieldOf, isRecord, type Definition } from '../mcp/tools.ts';
-import { warning, type Finding } from './finding.ts';
+import { at, warning, type Finding } from './finding.ts';
 
 interface Subschema {
   schema: unknown;
@@ -31,7 +31,7 @@ const HOLD_SCHEMAS = [
 ];
 
 /** A long key is left out whole, since a secret that was cut short could no longer be redacted. */
-function step(key: string): string {
+function pathStepFor(key: string): string {
   if (key.length > 64) return '[…]';
   return /^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
 }
@@ -39,15 +39,15 @@ function step(key: string): string {
 function childrenOf({ schema, path }: Subschema): Subschema[] {
   if (!isRecord(schema)) return [];
   return Object.entries(schema).flatMap(([under, held]): Subschema[] => {
-    const at = (rest: string, inner: unknown): Subschema => ({
+    const child = (rest: string, inner: unknown): Subschema => ({
       schema: inner,
       path: `${path}.${under}${rest}`,
       under,
     });
     if (HOLD_MAPS.includes(under) && isRecord(held))
-      return Object.entries(held).map(([key, inner]) => at(step(key), inner));
+      return Object.entries(held).map(([key, inner]) => child(pathStepFor(key), inner));
     if (!HOLD_SCHEMAS.includes(under)) return [];
-    return Array.isArray(held) ? held.map((inner, index) => at(`[${index}]`, inner)) : [at('', held)];
+    return Array.isArray(held) ? held.map((inner, index) => child(`[${index}]`, inner)) : [child('', held)];
   });
 }
 
@@ -96,10 +96,8 @@ const requiredButAbsent: Rule = ({ schema, path }) => {
   const index = Array.isArray(required) ? required.findIndex(isAbsent) : -1;
   if (index < 0) return undefined;
   const message = `"required" names a property that is not defined beside it. ${DROPPED}.`;
-  return {
-    ...warning('required-absent', message, 'Define the property, or take it out of "required".'),
-    path: `${path}.required[${index}]`,
-  };
+  const fix = 'Define the property, or take it out of "required".';
+  return at(`${path}.required[${index}]`, warning('required-absent', message, fix));
 };
 
 const RULES = [notAnObject, reference, untypedBranch, arrayWithoutItems, requiredButAbsent];

@@ -6,7 +6,9 @@ import { probeRouteOf } from '../spec/defaults.ts';
 import type { StoreSpec } from '../spec/store.ts';
 import { error, note, warning, type Finding } from './finding.ts';
 
-const FIXES: Record<Extract<ProbeResult, { kind: 'failed' }>['cause'], string> = {
+type Failed = Extract<ProbeResult, { kind: 'failed' }>;
+
+const FIXES: Record<Failed['cause'], string> = {
   connection: 'Check that the server runs, on this port, and that the internet can reach it.',
   dns: 'Check the host name, and that it is in public DNS.',
   certificate:
@@ -29,17 +31,18 @@ function challenged(detail: string, spec: StoreSpec | undefined, sentToken: bool
       'Add spec.auth. `mcpop init URL` writes it from the metadata.',
     );
   }
-  return sentToken
-    ? warning(
-        'token-refused',
-        `The server refused health.token (${detail}).`,
-        'Check that the token is current and meant for this server.',
-      )
-    : note(
-        'tools-unlisted',
-        'The server lists its tools only after a sign-in, so they were not checked.',
-        'Give the spec a health.token, and apply it.',
-      );
+  if (sentToken) {
+    const fix = 'Check that the token is current and meant for this server.';
+    return warning('token-refused', `The server refused health.token (${detail}).`, fix);
+  }
+  const message = 'The server lists its tools only after a sign-in, so they were not checked.';
+  return note('tools-unlisted', message, 'Give the spec a health.token, and apply it.');
+}
+
+function failed({ cause, detail }: Failed, spec: StoreSpec | undefined): Finding {
+  if (!mayBeOutOfReach(spec) || cause === 'serverError') return error('unreachable', detail, FIXES[cause]);
+  const fix = "Run doctor from inside the server's network.";
+  return warning('not-checked', `Not reached from here: ${detail}`, fix);
 }
 
 /** What the probe's result means for Gemini. */
@@ -64,15 +67,7 @@ export function resultFindings(
     case 'misconfigured':
       return [error('misconfigured', result.detail, result.remedy)];
     case 'failed':
-      return mayBeOutOfReach(spec) && result.cause !== 'serverError'
-        ? [
-            warning(
-              'not-checked',
-              `Not reached from here: ${result.detail}`,
-              "Run doctor from inside the server's network.",
-            ),
-          ]
-        : [error('unreachable', result.detail, FIXES[result.cause])];
+      return [failed(result, spec)];
     default:
       return [warning('not-checked', result.detail, result.remedy)];
   }
@@ -92,19 +87,13 @@ export function redirected(url: string, { finalUrl }: Inspection): Finding[] {
 export function privateCloudRun({ error: fault }: Inspection): Finding[] {
   if (!(fault instanceof HttpFault) || !isCloudRunRefusal(fault)) return [];
   const grant = 'roles/run.invoker to service-PROJECT_NUMBER@gcp-sa-discoveryengine.iam.gserviceaccount.com';
-  return [
-    isCloudRunUrl(fault.url)
-      ? note(
-          'cloud-run-invoker',
-          'The Cloud Run service is private, so Gemini needs a grant of its own.',
-          `Grant ${grant}.`,
-        )
-      : warning(
-          'cloud-run-domain',
-          'This is a private Cloud Run service behind a custom domain, and Gemini sends its ID token only to *.run.app.',
-          `Use the service's run.app URL, and grant ${grant}.`,
-        ),
-  ];
+  if (isCloudRunUrl(fault.url)) {
+    const message = 'The Cloud Run service is private, so Gemini needs a grant of its own.';
+    return [note('cloud-run-invoker', message, `Grant ${grant}.`)];
+  }
+  const message =
+    'This is a private Cloud Run service behind a custom domain, and Gemini sends its ID token only to *.run.app.';
+  return [warning('cloud-run-domain', message, `Use the service's run.app URL, and grant ${grant}.`)];
 }
 
 export const wrongPath = (workingUrl: string): Finding =>

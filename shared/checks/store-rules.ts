@@ -1,5 +1,6 @@
 import { gitSelects, namedIn } from '../decide/tool-list.ts';
 import type { Tool } from '../mcp/probe-result.ts';
+import { groupBy } from '../runtime/group.ts';
 import { listOf } from '../runtime/text.ts';
 import { onDownOf, probeRouteOf } from '../spec/defaults.ts';
 import { MAX_ENABLED_ACTIONS, type StoreSpec } from '../spec/store.ts';
@@ -33,7 +34,8 @@ export function notOnServer(spec: StoreSpec, tools: readonly Tool[]): Finding[] 
     .map((tool) => ({ ...found, tool }));
 }
 
-export function failedPins({ actions: { pins } }: StoreSpec, tools: readonly Tool[]): Finding[] {
+export function failedPins(spec: StoreSpec, tools: readonly Tool[]): Finding[] {
+  const { pins } = spec.actions;
   const found = warning(
     'pin-differs',
     'The definition is not the pinned one, so the action is held off.',
@@ -55,23 +57,17 @@ export function unusedStore({ enabled, actions }: StoreSpec): Finding[] {
   ];
 }
 
+const goesOffWhenDown = (spec: StoreSpec): boolean =>
+  spec.mode === 'manage' && probeRouteOf(spec) !== 'none' && onDownOf(spec) === 'switchOff';
+
 export function staysOnWhenDown(spec: StoreSpec): Finding[] {
-  if (
-    !spec.enabled ||
-    (spec.mode === 'manage' && probeRouteOf(spec) !== 'none' && onDownOf(spec) === 'switchOff')
-  )
-    return [];
+  if (!spec.enabled || goesOffWhenDown(spec)) return [];
   const message = 'The store stays on while its server is down, and a dead server slows every chat turn.';
-  return [
-    note(
-      'stays-on-when-down',
-      message,
-      'Use mode: manage and health.onDown: switchOff, with a health.via other than none.',
-    ),
-  ];
+  const fix = 'Use mode: manage and health.onDown: switchOff, with a health.via other than none.';
+  return [note('stays-on-when-down', message, fix)];
 }
 
-export interface Offer {
+interface Offer {
   store: string;
   spec: StoreSpec;
   actions: readonly string[];
@@ -81,27 +77,17 @@ export interface Offer {
 export function sharedNames(offers: readonly Offer[]): Map<string, Finding[]> {
   const keyOf = ({ project, location, app }: StoreSpec, tool: string): string =>
     [project, location, app, tool].join('/');
-  const storesByTool = new Map<string, string[]>();
-  for (const { store, spec, actions } of offers) {
-    for (const key of actions.map((tool) => keyOf(spec, tool))) {
-      const stores = storesByTool.get(key) ?? [];
-      stores.push(store);
-      storesByTool.set(key, stores);
-    }
-  }
+  const offered = offers.flatMap(({ store, spec, actions }) =>
+    actions.map((tool) => ({ store, key: keyOf(spec, tool) })),
+  );
+  const namesakes = groupBy(offered, ({ key }) => key);
   const findingsOf = ({ spec, actions }: Offer): Finding[] =>
     actions.flatMap((tool) => {
-      const stores = storesByTool.get(keyOf(spec, tool)) ?? [];
+      const stores = namesakes.get(keyOf(spec, tool))?.map(({ store }) => store) ?? [];
       if (stores.length < 2) return [];
       const message = `Stores of one app share a tool name (${listOf(stores, 3)}), so the model may pick the wrong one.`;
-      return {
-        ...note(
-          'shared-tool-name',
-          message,
-          'Enable it in one store, or make the descriptions tell them apart.',
-        ),
-        tool,
-      };
+      const fix = 'Enable it in one store, or make the descriptions tell them apart.';
+      return { ...note('shared-tool-name', message, fix), tool };
     });
   return new Map(offers.map((offer) => [offer.store, findingsOf(offer)]));
 }

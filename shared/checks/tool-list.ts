@@ -1,11 +1,12 @@
 import type { Tool } from '../mcp/probe-result.ts';
 import { definitionOf, definitionsOf, fieldOf, isUiOnly, type Definition } from '../mcp/tools.ts';
+import { groupBy } from '../runtime/group.ts';
 import type { StoreSpec } from '../spec/store.ts';
-import { warning, type Finding } from './finding.ts';
+import { forEachTool, warning, type Finding } from './finding.ts';
 import { bytesOf, performanceFindings, promptSize } from './performance-rules.ts';
 import { schemaFindings } from './schema-rules.ts';
 import { failedPins, notOnServer, selects, tooManyActions } from './store-rules.ts';
-import { annotationFindings, hazardsOf } from './tool-rules.ts';
+import { hazardsOf, noAnnotations } from './tool-rules.ts';
 
 export interface ToolRow {
   name: string;
@@ -35,22 +36,29 @@ function duplicateNames(definitions: readonly Definition[]): Finding[] {
   const message =
     'The name is listed more than once. If any of them is read-only, mcpop takes it to run without confirmation.';
   const found = warning('duplicate-name', message, 'Give each tool its own name.');
-  const seen = new Set<string>();
-  return definitions
-    .filter(({ name }) => seen.size === seen.add(name).size)
-    .map(({ name }) => ({ ...found, tool: name, path: '$.name' }));
+  const repeats = [...groupBy(definitions, ({ name }) => name).values()].flatMap((group) => group.slice(1));
+  return repeats.map(({ name }) => ({ ...found, tool: name, path: '$.name' }));
 }
 
-const emptyList = (tools: readonly Tool[]): Finding[] =>
-  tools.length > 0
-    ? []
-    : [
-        warning(
-          'no-tools',
-          'The server lists no tool for a model.',
-          'Register its tools before it starts to answer.',
-        ),
-      ];
+function emptyList(tools: readonly Tool[]): Finding[] {
+  if (tools.length > 0) return [];
+  const fix = 'Register its tools before it starts to answer.';
+  return [warning('no-tools', 'The server lists no tool for a model.', fix)];
+}
+
+const faultsOfTools = (definitions: readonly Definition[]): Finding[] => [
+  ...forEachTool(definitions, hazardsOf),
+  ...duplicateNames(definitions),
+  ...forEachTool(definitions, schemaFindings),
+  ...forEachTool(definitions, noAnnotations),
+  ...performanceFindings(definitions),
+];
+
+const asNotEnabled = (found: Finding): Finding => ({
+  ...found,
+  severity: 'note',
+  message: `Not enabled: ${found.message}`,
+});
 
 /** Every rule on a complete list. With a spec, a fault in a tool that stays off is only a note. */
 export function checkToolList(
@@ -60,27 +68,14 @@ export function checkToolList(
 ): { rows: ToolRow[]; findings: Finding[] } {
   const definitions = definitionsOf(rawTools);
   const enabled = new Set(tools.filter((tool) => !spec || selects(spec, tool)).map(({ name }) => name));
-  const each = (rule: (tool: Definition) => Finding[]): Finding[] =>
-    definitions.flatMap((definition) =>
-      rule(definition).map((found) => ({ ...found, tool: definition.name })),
-    );
-  const ofTools = [
-    ...each(hazardsOf),
-    ...duplicateNames(definitions),
-    ...each(schemaFindings),
-    ...each(annotationFindings),
-    ...performanceFindings(definitions),
-  ];
   const findings = [
     ...emptyList(tools),
     ...(spec ? [...failedPins(spec, tools), ...notOnServer(spec, tools)] : []),
     ...tooManyActions(enabled.size),
     ...leftOut(rawTools),
     ...promptSize(definitions.filter(({ name }) => enabled.has(name))),
-    ...ofTools.map((found): Finding =>
-      enabled.has(found.tool ?? '')
-        ? found
-        : { ...found, severity: 'note', message: `Not enabled: ${found.message}` },
+    ...faultsOfTools(definitions).map((found) =>
+      enabled.has(found.tool ?? '') ? found : asNotEnabled(found),
     ),
   ];
   const sizes = new Map(definitions.map((definition) => [definition.name, bytesOf(definition)]));
