@@ -6,11 +6,11 @@ import { messageOf, UserError } from '../../shared/runtime/errors.ts';
 import { readSettings } from '../../shared/runtime/settings.ts';
 import { countOf } from '../../shared/runtime/text.ts';
 import { adviceFor } from '../../shared/spec/advice.ts';
-import { draftSpec, type Choices } from '../doctor/draft.ts';
 import { examine } from '../doctor/examine.ts';
 import { withInstruments } from '../doctor/instruments.ts';
 import { renderFindings, renderReport } from '../doctor/render.ts';
 import { serverUrl } from '../doctor/server-url.ts';
+import { type Choices, draftSpec } from '../init/draft.ts';
 import { examples, note, print, printJson } from '../output.ts';
 
 async function writeNew(path: string, text: string): Promise<void> {
@@ -24,6 +24,9 @@ async function writeNew(path: string, text: string): Promise<void> {
   }
 }
 
+const fileFor = (out: string, name: string): string =>
+  /\.ya?ml$/i.test(out) ? out : join(out, `${name}.yaml`);
+
 async function init(argument: string, options: Choices & { out?: string; json?: boolean }): Promise<void> {
   const url = serverUrl(argument);
   const examination = await withInstruments(readSettings(process.env), (instruments) =>
@@ -35,7 +38,7 @@ async function init(argument: string, options: Choices & { out?: string; json?: 
   }
   const { store, yaml } = draftSpec(examination, options);
   const { out, json } = options;
-  const path = out && (/\.ya?ml$/i.test(out) ? out : join(out, `${store.metadata.name}.yaml`));
+  const path = out && fileFor(out, store.metadata.name);
   if (path) await writeNew(path, yaml);
   if (json) printJson(store);
   else if (!path) print(yaml.trimEnd());

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { draftSpec } from '../../cli/doctor/draft.ts';
+import { draftSpec } from '../../cli/init/draft.ts';
 import { loadSpecs } from '../../shared/spec/load.ts';
 import { readOnly, scriptedServer, tool } from '../mcp/scripted-server.ts';
 import { closeServers, reply, serve } from '../net/loopback.ts';
