@@ -29,16 +29,18 @@ export const toolKeySchema = selectorSchema.refine(
   'must be the name of one tool, not a pattern',
 );
 
-const listOf = (entry: z.ZodString): z.ZodDefault<z.ZodArray<z.ZodString>> =>
+const entriesSchema = (entry: z.ZodString): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z.array(entry.min(1)).max(MAX_ENTRIES).default([]);
 
 export const actionsSchema = z
   .strictObject({
-    enable: listOf(selectorSchema).describe(
+    enable: entriesSchema(selectorSchema).describe(
       'Tools to turn on: up to 100 names, and `*` patterns. A pattern takes only tools marked `readOnlyHint`.',
     ),
-    exclude: listOf(selectorSchema).describe('Names and patterns that stay off, even if `enable` has them.'),
-    allowUnconfirmed: listOf(toolKeySchema).describe(
+    exclude: entriesSchema(selectorSchema).describe(
+      'Names and patterns that stay off, even if `enable` has them.',
+    ),
+    allowUnconfirmed: entriesSchema(toolKeySchema).describe(
       'Tools approved to lose their confirmation prompt. Names only.',
     ),
     pins: mapOf(
@@ -61,7 +63,9 @@ export const actionsSchema = z
       ),
   })
   .superRefine(({ enable, exclude }, context) => {
-    if (enable.length <= MAX_ENABLED_ACTIONS || Math.max(enable.length, exclude.length) > MAX_ENTRIES) return;
+    // A list that is too long has its own error, and would be slow to match.
+    const isTooLong = Math.max(enable.length, exclude.length) > MAX_ENTRIES;
+    if (isTooLong || enable.length <= MAX_ENABLED_ACTIONS) return;
     const { size } = new Set(enable.filter((entry) => !isPattern(entry) && !covers(exclude, entry)));
     if (size <= MAX_ENABLED_ACTIONS) return;
     context.addIssue({

@@ -63,8 +63,8 @@ const auth0Audience: Rule = (auth) => {
 
 const entraScope: Rule = (auth) => {
   const own = auth.scopes.filter((scope) => !OPENID_SCOPES.has(scope));
-  if (!signsInAt(auth, ENTRA) || (own.length > 0 && own.every((scope) => scope.includes('/'))))
-    return undefined;
+  const namesItsResource = own.length > 0 && own.every((scope) => scope.includes('/'));
+  if (!signsInAt(auth, ENTRA) || namesItsResource) return undefined;
   return {
     rule: 'entra-bare-scope',
     message:
@@ -76,6 +76,7 @@ const entraScope: Rule = (auth) => {
 const RULES = [offlineAccess, googleOfflineAccess, bareEndpoints, auth0Audience, entraScope];
 
 /** The warnings that need no network. */
-export function adviceFor({ spec: { auth } }: Store): Advice[] {
+export function adviceFor(store: Store): Advice[] {
+  const { auth } = store.spec;
   return auth.type === 'oauth' ? RULES.flatMap((rule) => rule(auth) ?? []) : [];
 }

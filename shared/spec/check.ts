@@ -31,6 +31,7 @@ const wording: z.core.$ZodErrorMap = (issue) => {
   }
 };
 
+/** The value as a whole was refused, and not a part of it. */
 const isOtherForm = (issue: z.core.$ZodIssue): boolean => issue.path.length === 0;
 
 /** Of a field with several forms, the faults of the form that was meant, where that shows. */

@@ -37,7 +37,7 @@ export const documentShape = z.toJSONSchema(documentSchema, {
 export const branchesOf = (shape: Shape): Shape[] =>
   (shape.anyOf ?? shape.oneOf)?.flatMap(branchesOf) ?? [shape];
 
-export const fieldOf = (shape: Shape, key: string): Shape | undefined =>
+export const shapeOfField = (shape: Shape, key: string): Shape | undefined =>
   shape.properties && Object.hasOwn(shape.properties, key)
     ? shape.properties[key]
     : shape.additionalProperties || undefined;

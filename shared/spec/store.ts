@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { actionsSchema, toolKeySchema } from './actions.ts';
-import { authSchema, type clientCredentialsSchema, type oauthSchema } from './auth.ts';
+import { authSchema, type oauthSchema } from './auth.ts';
 import { apiVersionSchema, idSchema, lineSchema, mapOf, metadataSchema, PROJECT } from './common.ts';
 import { durationBetween } from './duration.ts';
 import { healthSchema } from './health.ts';
@@ -129,5 +129,4 @@ export type Store = z.output<typeof storeSchema>;
 export type StoreSpec = z.output<typeof storeSpecSchema>;
 export type OAuth = z.output<typeof oauthSchema>;
 export type Citation = z.output<typeof citationSchema>;
-export type ClientCredentials = z.output<typeof clientCredentialsSchema>;
 export type Location = StoreSpec['location'];

@@ -1,7 +1,7 @@
 import { Document, isMap, isScalar, visit } from 'yaml';
 import { sameJson } from '../runtime/digest.ts';
 import { oneLine } from '../runtime/text.ts';
-import { branchFor, documentShape, fieldOf, isMapping, type Shape } from './shape.ts';
+import { branchFor, documentShape, shapeOfField, isMapping, type Shape } from './shape.ts';
 import type { Store } from './store.ts';
 
 /** A field's dotted path, such as `spec.actions.enable`, to the comment above it. The path `''` is the top of the file. */
@@ -20,7 +20,7 @@ function tidy(value: unknown, shape: Shape): unknown {
   const branch = isMapping(value) && branchFor(shape, value);
   if (!branch) return value;
   const entries = Object.keys(branch.properties ?? value).flatMap((key): [string, unknown][] => {
-    const field = fieldOf(branch, key) ?? {};
+    const field = shapeOfField(branch, key) ?? {};
     const inner = tidy(value[key], field);
     return inner === undefined || sameJson(inner, field.default) ? [] : [[key, inner]];
   });
