@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import colors from 'picocolors';
-import { examples, print } from '../output.ts';
 import { stopSignal } from '../interrupt.ts';
+import { examples, print } from '../output.ts';
 
 async function demo(): Promise<void> {
   const stopping = stopSignal();

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { type HistoryFilter, readHistory } from '../../shared/records/history.ts';
+import { type HistoryEntry, type HistoryFilter, readHistory } from '../../shared/records/history.ts';
 import { isoTime } from '../../shared/runtime/clock.ts';
 import { readSettings } from '../../shared/runtime/settings.ts';
 import { countOf } from '../../shared/runtime/text.ts';
@@ -11,27 +11,23 @@ import { examples, note, print, printJson } from '../output.ts';
 import { plain } from '../status-text.ts';
 import { table } from '../table.ts';
 
+function historyText(entries: readonly HistoryEntry[]): string {
+  if (entries.length === 0) return 'No history matches.';
+  const rows = entries.map((entry) => {
+    const { at, store, actor, commit = '', step } = entry;
+    return [`${isoTime(at).slice(0, 19)}Z`, store, actor, commit.slice(0, 8), step, describeEntry(entry)].map(
+      plain,
+    );
+  });
+  return table(['TIME', 'STORE', 'ACTOR', 'COMMIT', 'STEP', 'WHAT'], rows);
+}
+
 function history(store: string | undefined, flags: HistoryFilter & { json?: boolean }): Promise<void> {
   return withBackend(readSettings(process.env), async ({ state }) => {
     const { entries, unreadable } = await readHistory(state, { ...flags, store });
     if (unreadable > 0) note(`${countOf(unreadable, 'record')} of history could not be read.`);
-    if (flags.json)
-      return printJson({ entries: entries.map((entry) => ({ ...entry, at: isoTime(entry.at) })) });
-    const rows = entries.map((entry) =>
-      [
-        `${isoTime(entry.at).slice(0, 19)}Z`,
-        entry.store,
-        entry.actor,
-        entry.commit?.slice(0, 8) ?? '',
-        entry.step,
-        describeEntry(entry),
-      ].map(plain),
-    );
-    return print(
-      rows.length > 0
-        ? table(['TIME', 'STORE', 'ACTOR', 'COMMIT', 'STEP', 'WHAT'], rows)
-        : 'No history matches.',
-    );
+    if (flags.json) printJson({ entries: entries.map((entry) => ({ ...entry, at: isoTime(entry.at) })) });
+    else print(historyText(entries));
   });
 }
 

@@ -14,10 +14,10 @@ import { startProgress } from '../progress.ts';
 import { fleetText, storeText } from '../status-text.ts';
 
 async function look(state: State, name: string | undefined): Promise<StoreView[]> {
-  return viewsOf(
-    name === undefined ? await listStores(state) : await readStores(state, [name].filter(isStoreName)),
-    Date.now(),
-  );
+  const listing = await (name === undefined
+    ? listStores(state)
+    : readStores(state, [name].filter(isStoreName)));
+  return viewsOf(listing, Date.now());
 }
 
 /** With --json it prints one line for each change of the fleet. */

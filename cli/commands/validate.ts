@@ -3,8 +3,12 @@ import { messageOf } from '../../shared/runtime/errors.ts';
 import { countOf } from '../../shared/runtime/text.ts';
 import { adviceFor } from '../../shared/spec/advice.ts';
 import { SpecError } from '../../shared/spec/load.ts';
+import type { Route } from '../../shared/spec/route.ts';
+import type { Store } from '../../shared/spec/store.ts';
 import { examples, note, print, printJson } from '../output.ts';
 import { loadSomeSpecs, PATHS_HELP } from '../specs.ts';
+
+const nameOf = ({ metadata }: Store | Route): string => metadata.name;
 
 async function validate(paths: string[], { json }: { json?: boolean }): Promise<void> {
   const { stores, routes } = await loadSomeSpecs(paths).catch((error: unknown) => {
@@ -15,12 +19,14 @@ async function validate(paths: string[], { json }: { json?: boolean }): Promise<
   const warnings = stores.flatMap((store) =>
     adviceFor(store).map((advice) => ({ store: store.metadata.name, where: store.where, ...advice })),
   );
-  if (json) {
-    const [storeNames, routeNames] = [stores, routes].map((specs) =>
-      specs.map(({ metadata }) => metadata.name),
-    );
-    return printJson({ valid: true, stores: storeNames, routes: routeNames, problems: [], warnings });
-  }
+  if (json)
+    return printJson({
+      valid: true,
+      stores: stores.map(nameOf),
+      routes: routes.map(nameOf),
+      problems: [],
+      warnings,
+    });
   for (const { where, store, rule, message, fix } of warnings) {
     note(`${where}: warning: ${store}: ${message} [${rule}]\n  ${fix}`);
   }

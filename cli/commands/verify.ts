@@ -5,11 +5,11 @@ import { storeSpecSchema } from '../../shared/spec/store.ts';
 import type { Target } from '../../shared/verify/bench.ts';
 import { parsedBy } from '../arguments.ts';
 import { serverUrl } from '../doctor/server-url.ts';
+import { stopSignal } from '../interrupt.ts';
 import { examples, EXIT, note, print, printJson } from '../output.ts';
 import { plain } from '../status-text.ts';
 import { getConsent } from '../verify/consent.ts';
 import { verificationText } from '../verify/render.ts';
-import { stopSignal } from '../interrupt.ts';
 
 type Flags = Omit<Target, 'prefix'> & { yes?: boolean; json?: boolean };
 

@@ -17,6 +17,8 @@ const alertSchema = z.object({
   nextStep: z.string(),
 });
 
+type Alert = z.output<typeof alertSchema>;
+
 const say = (who: string, text: string): void => print(`   ${colors.dim(who.padEnd(9))}${text}`);
 
 function googleText({ enabledActions, catalogue }: StoreTruth): string {
@@ -33,6 +35,14 @@ function statusText({ phase, health, heldActions, enabledActions, unconfirmedAct
   ].join('; ');
 }
 
+function sayAlert({ status, summary, nextStep }: Alert): void {
+  const isFiring = status === 'firing';
+  const paint = isFiring ? colors.yellow : colors.green;
+  const lines = plain(summary).replaceAll('. ', `.\n${' '.repeat(12)}`);
+  say('webhook', `${paint(`[${status}]`)} ${lines}`);
+  if (isFiring) say('', `Next: ${plain(nextStep)}`);
+}
+
 /** Plays one scene and prints what came of it, or throws if it has not happened in time. */
 export async function playScene(
   stage: Stage,
@@ -43,7 +53,7 @@ export async function playScene(
   for (const line of scene.added?.split('\n') ?? []) print(colors.green(`   + ${line}`));
   const since = Date.now();
   const alertsBefore = stage.hook.received.length;
-  const alerts = (): z.output<typeof alertSchema>[] =>
+  const alerts = (): Alert[] =>
     stage.hook.received.slice(alertsBefore).map(({ body }) => alertSchema.parse(body));
 
   async function until<T>(what: string, find: (view: StoreView) => T | undefined): Promise<T> {
@@ -59,7 +69,7 @@ export async function playScene(
   }
 
   await scene.act();
-  const [view, atGoogle] = await until('the operator did not do what this stage shows', (seen) => {
+  const [view, atGoogle] = await until('the operator did not do what this scene shows', (seen) => {
     const truth = stage.model.store(STORE);
     return truth && seen.settled && scene.hasHappened(seen, truth) ? ([seen, truth] as const) : undefined;
   });
@@ -74,10 +84,5 @@ export async function playScene(
     await until(`no ${alert.kind} alert (${alert.status}) reached the webhook`, () =>
       alerts().find(({ kind, status }) => kind === alert.kind && status === alert.status),
     );
-  for (const { status, summary, nextStep } of alerts()) {
-    const isFiring = status === 'firing';
-    const lines = plain(summary).replaceAll('. ', `.\n${' '.repeat(12)}`);
-    say('webhook', `${(isFiring ? colors.yellow : colors.green)(`[${status}]`)} ${lines}`);
-    if (isFiring) say('', `Next: ${plain(nextStep)}`);
-  }
+  for (const received of alerts()) sayAlert(received);
 }

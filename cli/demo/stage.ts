@@ -79,18 +79,18 @@ async function setStage(defer: Defer): Promise<Stage> {
   defer(() => state.close());
   startOperator(state, { ...sandbox.env, ALERT_URL: hook.url }, defer);
 
-  async function commit(into: State, yaml: string): Promise<void> {
+  const commit = async (yaml: string): Promise<void> => {
     const file = join(folder, 'specs.yaml');
     writeFileSync(file, yaml);
     const options = { source: 'default', prune: false, isCloud: false, actor: 'demo', now: Date.now() };
-    await applySpecs(into, await loadSpecs([file]), options);
-  }
+    await applySpecs(state, await loadSpecs([file]), options);
+  };
   return {
     model: sandbox.model,
     server,
     hook,
     state,
-    commit: (yaml) => commit(state, yaml),
+    commit,
     views: async () => viewsOf(await listStores(state), Date.now()),
   };
 }

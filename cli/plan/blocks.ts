@@ -68,18 +68,20 @@ const at = (where: string | undefined): string => (where ? ` (${oneLine(where)})
 const isListed = (store: StorePlan): boolean =>
   changesSomething(store) || store.notes.some(({ kind }) => kind !== 'assumption');
 
-/** Every redirect in the plan, for the very top. */
-export function alarmOf({ stores, routes }: Plan): Block | undefined {
-  const lines = [...stores, ...routes.map((route) => ({ ...route, name: `route ${route.name}` }))].flatMap(
-    ({ name, notes }) =>
-      linesOf(notes.filter(({ kind }) => kind === 'redirect')).map((line) => ({
-        ...line,
-        text: `${name}: ${line.text}`,
-      })),
+const storesAndRoutesOf = ({ stores, routes }: Plan): (StorePlan | Plan['routes'][number])[] => [
+  ...stores,
+  ...routes.map((route) => ({ ...route, name: `route ${route.name}` })),
+];
+
+/** Every redirect in the plan, to be shown where it cannot be missed. */
+export function alarmOf(plan: Plan): Block | undefined {
+  const lines = storesAndRoutesOf(plan).flatMap(({ name, notes }) =>
+    notes
+      .filter(({ kind }) => kind === 'redirect')
+      .map(({ message }) => ({ mark: MARKS.redirect, text: `${name}: ${message}` })),
   );
-  return lines.length > 0
-    ? { title: 'WARNING: this redirects secrets or data. Check each destination.', lines }
-    : undefined;
+  if (lines.length === 0) return undefined;
+  return { title: 'WARNING: this redirects secrets or data. Check each destination.', lines };
 }
 
 function quotaTitle({ project, location, added, deleted, inUse }: QuotaPlan): string {
@@ -99,8 +101,8 @@ function assumedOf(stores: StorePlan[]): Block[] {
   return lines.length > 0 ? [{ title: 'Assumed of the unchanged stores', lines }] : [];
 }
 
-function orphansOf({ stores, routes }: Plan): Block[] {
-  const names = [...stores, ...routes.map((route) => ({ ...route, name: `route ${route.name}` }))]
+function orphansOf(plan: Plan): Block[] {
+  const names = storesAndRoutesOf(plan)
     .filter(({ change }) => change === 'orphan')
     .map(({ name }) => name);
   const title = 'Not in the input, and kept without --prune';

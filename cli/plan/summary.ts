@@ -25,31 +25,21 @@ const counted = (kinds: string[], words: Record<string, string>): [number, strin
 
 /** Our own words and numbers only, so it is safe as Markdown. */
 export function summaryOf({ hasChanges, hasState, stores, routes }: Plan): string[] {
+  const effects = stores.map(({ effect }) => effect);
+  const routeChanges = routes.map(({ change }) => change);
   const gained = stores.flatMap(({ actions }) => actions.gained);
   const unconfirmed = gained.filter(({ confirmation }) => confirmation === 'none').length;
   const waiting = stores.filter(({ notes }) => notes.some(({ kind }) => kind === 'waiting')).length;
   return [
     ...(hasChanges ? [] : ['No changes.']),
-    ...tally(
-      'Stores',
-      counted(
-        stores.map(({ effect }) => effect),
-        EFFECTS,
-      ),
-    ),
+    ...tally('Stores', counted(effects, EFFECTS)),
     ...tally('Actions', [
       [gained.length, `gained${unconfirmed > 0 ? ` (${unconfirmed} without confirmation)` : ''}`],
       [stores.flatMap(({ actions }) => actions.lost).length, 'lost'],
       [stores.flatMap(({ actions }) => actions.pending).length, 'pending'],
       [stores.flatMap(({ actions }) => actions.held).length, 'held'],
     ]),
-    ...tally(
-      'Routes',
-      counted(
-        routes.map(({ change }) => change),
-        ROUTE_CHANGES,
-      ),
-    ),
+    ...tally('Routes', counted(routeChanges, ROUTE_CHANGES)),
     ...(waiting > 0 ? [`${countOf(waiting, 'store')} will wait for a person.`] : []),
     ...(hasState
       ? []

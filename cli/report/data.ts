@@ -1,8 +1,8 @@
+import { SEVERITY_OF } from '../../shared/alerts/alert.ts';
 import { type Backlog, readBacklog } from '../../shared/operator/backlog.ts';
 import { type StoreView, viewsOf } from '../../shared/operator/view.ts';
 import { type HistoryEntry, readHistory } from '../../shared/records/history.ts';
 import { listStores } from '../../shared/records/stores.ts';
-import { SEVERITY_OF } from '../../shared/alerts/alert.ts';
 import { isoTime } from '../../shared/runtime/clock.ts';
 import { groupBy } from '../../shared/runtime/group.ts';
 import { oneLine } from '../../shared/runtime/text.ts';
@@ -32,6 +32,8 @@ export interface Report {
   unreadableHistory: number;
   stores: ReportedStore[];
 }
+
+const worstFirst = (a: Concern, b: Concern): number => CONCERNS.indexOf(a) - CONCERNS.indexOf(b);
 
 const severities = new Map<string, Concern>(Object.entries(SEVERITY_OF));
 const severityOf = ({ kind }: { kind: string }): Concern => severities.get(kind) ?? 'warning';
@@ -67,16 +69,12 @@ export async function readReport(state: State, since: number, now: number): Prom
   const histories = groupBy(entries, ({ store }) => store);
   const stores = viewsOf(listing, now)
     .map((view) => reported(view, histories.get(view.name)))
-    .sort((a, b) => CONCERNS.indexOf(a.concern) - CONCERNS.indexOf(b.concern));
+    .sort((a, b) => worstFirst(a.concern, b.concern));
   const incidents = stores
     .flatMap(({ name, incidents: open }) =>
       open.map((incident) => ({ ...incident, store: name, severity: severityOf(incident) })),
     )
-    .sort(
-      (a, b) =>
-        CONCERNS.indexOf(a.severity) - CONCERNS.indexOf(b.severity) ||
-        Date.parse(a.since) - Date.parse(b.since),
-    );
+    .sort((a, b) => worstFirst(a.severity, b.severity) || Date.parse(a.since) - Date.parse(b.since));
   return {
     generatedAt: isoTime(now),
     since: isoTime(since),

@@ -32,22 +32,30 @@ function factsOf(store: ReportedStore, labels: string): Markup[] {
   return Object.entries(facts).flatMap(([label, value]) => (value ? markup`<dt>${label}<dd>${value}` : []));
 }
 
+const actionCountsOf = ({ enabledActions, heldActions }: ReportedStore): string =>
+  `${enabledActions.length} on${heldActions.length > 0 ? `, ${heldActions.length} held` : ''}`;
+
+function remarksOf({ reason, message, conditions }: ReportedStore): Markup[] {
+  const remark = (title: string, text: string): Markup => markup`<p><b>${title}:</b> ${text}</p>`;
+  // The first two conditions are Ready and the leading reason, which `message` already gives.
+  const others = conditions
+    .slice(2)
+    .map((other) => remark(other.reason, `${other.message} ${other.nextStep}`));
+  return message ? [remark(reason, message), ...others] : others;
+}
+
 export const STORE_HEAD = markup`<div class="head"><span>Name</span><span>App</span><span>Phase</span>
 <span>Health</span><span>Actions</span><span>Reason</span></div>`;
 
 export function storeRow(store: ReportedStore): Markup {
-  const { name, concern, project, app, phase, health, reason, message } = store;
+  const { name, concern, project, app, phase, health, reason } = store;
   const labels = Object.entries(store.labels ?? {})
     .map(([key, value]) => `${key}=${value}`)
     .join(' ');
-  const remarks = [
-    ...(message ? [{ reason, text: message }] : []),
-    ...store.conditions.slice(2).map((more) => ({ ...more, text: `${more.message} ${more.nextStep}` })),
-  ];
   return markup`<details id="store-${name}" class="${concern}" data-labels="${labels}"><summary>
 <strong>${name}</strong> <span>${app && `${project}/${app}`}</span> <b>${phase}</b> <span>${health}</span>
-<span>${store.enabledActions.length} on${store.heldActions.length > 0 && markup`, ${store.heldActions.length} held`}</span> <span>${reason !== 'Ready' && reason}</span></summary>
-<div>${remarks.map((remark) => markup`<p><b>${remark.reason}:</b> ${remark.text}</p>`)}
+<span>${actionCountsOf(store)}</span> <span>${reason !== 'Ready' && reason}</span></summary>
+<div>${remarksOf(store)}
 <dl>${factsOf(store, labels)}</dl>${timelineOf(store)}</div></details>
 `;
 }

@@ -19,16 +19,18 @@ async function readApplied(state: State, period: Period): Promise<Subject[]> {
   const histories = groupBy(history.entries, ({ store }) => store);
   return stores
     .filter(({ intent }) => !intent.pruned)
-    .map(({ intent: { name, spec }, status: { enabledActions: actions } }) => ({
-      name,
-      spec,
-      actions,
-      seasoned: history.unreadable > 0 ? undefined : onThroughout(actions, histories.get(name) ?? [], period),
-    }));
+    .map(({ intent, status }) => {
+      const { name, spec } = intent;
+      const actions = status.enabledActions;
+      // A damaged entry may be the one that says an action was off.
+      if (history.unreadable > 0) return { name, spec, actions };
+      return { name, spec, actions, seasoned: onThroughout(actions, histories.get(name) ?? [], period) };
+    });
 }
 
 /** The spec is the file's, so that a change which is already made there is not proposed again. */
-function subjectOf({ metadata: { name }, spec }: Store, applied: Map<string, Subject>): Subject {
+function subjectOf({ metadata, spec }: Store, applied: Map<string, Subject>): Subject {
+  const { name } = metadata;
   const known = applied.get(connectorKeyOf(name, spec));
   if (!known) return { name, spec, actions: namedIn(spec) };
   const isSelected = (action: string): boolean => gitSelects(spec, action);

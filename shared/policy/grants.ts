@@ -1,3 +1,4 @@
+import { isCloudRunUrl } from '../mcp/google-fronts.ts';
 import type { SecretRef } from '../spec/common.ts';
 import { probeRouteOf } from '../spec/defaults.ts';
 import type { RouteSpec } from '../spec/route.ts';
@@ -50,9 +51,9 @@ function projectGrants(spec: StoreSpec): Grant[] {
 }
 
 function cloudRunGrants(spec: StoreSpec): Grant[] {
-  const { hostname } = new URL(spec.server.url);
-  if (!hostname.endsWith('.run.app')) return [];
-  const invoker = { on: `the Cloud Run service at ${hostname}`, access: ['roles/run.invoker'] };
+  const url = new URL(spec.server.url);
+  if (!isCloudRunUrl(url)) return [];
+  const invoker = { on: `the Cloud Run service at ${url.hostname}`, access: ['roles/run.invoker'] };
   const number = /^\d+$/.test(spec.project) ? spec.project : `<number of ${spec.project}>`;
   const gemini = {
     to: `service-${number}@gcp-sa-discoveryengine.iam.gserviceaccount.com`,
@@ -63,7 +64,8 @@ function cloudRunGrants(spec: StoreSpec): Grant[] {
   return probeRouteOf(spec) === 'direct' ? [gemini, probe] : [gemini];
 }
 
-function storeSecrets({ auth, health: { token } }: StoreSpec): (SecretRef | undefined)[] {
+function storeSecrets({ auth, health }: StoreSpec): (SecretRef | undefined)[] {
+  const { token } = health;
   const clientSecret = auth.type === 'oauth' && auth.clientSecret !== 'none' ? auth.clientSecret : undefined;
   return [clientSecret, token && 'clientSecret' in token ? token.clientSecret : token];
 }

@@ -36,6 +36,8 @@ export interface StoreUsage extends Usage {
   actions: Usage[];
 }
 
+type Judgement = Omit<Usage, 'name'>;
+
 const total = (calls: readonly Calls[]): number => calls.reduce((sum, { count }) => sum + count, 0);
 const failed = (calls: readonly Calls[]): Calls[] =>
   calls.filter(({ code }) => !NOT_A_FAILURE.includes(code));
@@ -43,24 +45,24 @@ const counts = (calls: readonly Calls[]): Pick<Usage, 'calls' | 'failures'> => (
   calls: total(calls),
   failures: total(failed(calls)),
 });
-const noData = (why: string): Omit<Usage, 'name'> => ({
+const noData = (why: string): Judgement => ({
   verdict: 'noData',
   calls: null,
   failures: null,
   why,
 });
 
-function uncalled(hadItsChance: boolean | undefined, change: string): Omit<Usage, 'name'> {
+function uncalled(hadItsChance: boolean | undefined, change: string): Judgement {
   const none = counts([]);
   if (hadItsChance) return { verdict: 'unused', ...none, change };
-  return hadItsChance === undefined
-    ? {
-        verdict: 'ageUnknown',
-        ...none,
-        why: 'No calls, but the operator has no record of how long it has been on',
-      }
-    : { verdict: 'tooNew', ...none, why: 'No calls, but it was not on for the whole period' };
+  if (hadItsChance === false)
+    return { verdict: 'tooNew', ...none, why: 'No calls, but it was not on for the whole period' };
+  const why = 'No calls, but the operator has no record of how long it has been on';
+  return { verdict: 'ageUnknown', ...none, why };
 }
+
+const mostlyFail = (calls: readonly Calls[]): boolean =>
+  total(calls) >= FEWEST_CALLS_TO_FAIL && 2 * total(failed(calls)) > total(calls);
 
 function judgeAction({ spec, seasoned }: Subject, name: string, calls: Calls[]): Usage {
   const change = covers(spec.actions.enable.filter(isPattern), name)
@@ -68,8 +70,7 @@ function judgeAction({ spec, seasoned }: Subject, name: string, calls: Calls[]):
     : `remove ${name} from actions.enable`;
   if (calls.length === 0) return { name, ...uncalled(seasoned?.includes(name), change) };
   const [commonest] = failed(calls).sort((a, b) => b.count - a.count);
-  if (!commonest || total(calls) < FEWEST_CALLS_TO_FAIL || 2 * total(failed(calls)) <= total(calls))
-    return { name, verdict: 'used', ...counts(calls) };
+  if (!commonest || !mostlyFail(calls)) return { name, verdict: 'used', ...counts(calls) };
   const why = `Most often ${commonest.code}`;
   return { name, verdict: 'failing', ...counts(calls), why, change: `mend the tool, or ${change}` };
 }
@@ -81,9 +82,9 @@ function judgeActions(subject: Subject, calls: Calls[]): Usage[] {
     ? []
     : [...byTool.keys()].filter((tool) => tool && gitSelects(subject.spec, tool));
   const names = [...new Set([...subject.actions, ...matched])].sort();
-  const namesShow = !byTool.has('') && names.some((name) => byTool.has(name));
+  const areNamesRecorded = !byTool.has('') && names.some((name) => byTool.has(name));
   return names.map((name) =>
-    namesShow || byTool.has(name)
+    areNamesRecorded || byTool.has(name)
       ? judgeAction(subject, name, byTool.get(name) ?? [])
       : { name, ...noData("The store's calls are not recorded under the names of its actions") },
   );
@@ -98,13 +99,13 @@ export function judgeProject(subjects: readonly Subject[], reading: Reading): St
   const kindOf = ({ spec }: Subject): string => `${spec.location} ${spec.server.agentGateway}`;
   const covered = new Set(subjects.filter(callsOf).map(kindOf));
 
-  function judgeStore(subject: Subject): Omit<Usage, 'name'> {
+  function judgeStore(subject: Subject): Judgement {
     const { spec, actions, seasoned } = subject;
     const calls = callsOf(subject);
     if (reading.error !== undefined) return noData('Cloud Monitoring could not be read');
     if (calls) return { verdict: 'used', ...counts(calls) };
-    if (!spec.enabled || (seasoned && actions.length === 0))
-      return { verdict: 'off', calls: null, failures: null };
+    const isOff = !spec.enabled || (seasoned !== undefined && actions.length === 0);
+    if (isOff) return { verdict: 'off', calls: null, failures: null };
     if (!covered.has(kindOf(subject)))
       return noData('Cloud Monitoring has no calls for any store like it, so the metric may not cover them');
     return uncalled(seasoned && seasoned.length === actions.length, 'set enabled: false, or remove the spec');

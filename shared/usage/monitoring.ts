@@ -11,7 +11,7 @@ const GROUPS = [
   'metric.labels.response_code',
 ];
 
-/** In whole seconds. */
+/** Epoch milliseconds, each on a whole second. */
 export interface Period {
   from: number;
   to: number;

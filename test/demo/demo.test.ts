@@ -56,7 +56,7 @@ test.each([
   expect(readdirSync(temporary)).toEqual([]);
 });
 
-test('fails when a stage does not happen', async () => {
+test('fails when a scene does not happen', async () => {
   const playing = withStage((stage) => {
     stage.model.switches.attach = 'refused';
     const scene = { ...storyOn(stage)[0], added: undefined };
