@@ -6,6 +6,7 @@ import { BUDGET_MS, LEASE_MS } from '../../shared/operator/instance.ts';
 import { emptyMessage } from '../../shared/operator/messages.ts';
 import { logAlert } from '../../shared/operator/send.ts';
 import { needsOf } from '../../shared/policy/needs.ts';
+import { SECOND } from '../../shared/runtime/clock.ts';
 import { readSettings } from '../../shared/runtime/settings.ts';
 import { storeSchema } from '../../shared/spec/store.ts';
 import { queryOf, wireWriteOf } from '../../shared/state/firestore-wire.ts';
@@ -14,7 +15,6 @@ import { APP, PROJECT, startWorld, storeSpec } from '../support/world.ts';
 import { codeOf, foundIn, FUNCTIONS } from './function-code.ts';
 import { deployments, describeWithTerraform } from './terraform.ts';
 
-const SECOND = 1000;
 const needsFor = (spec) =>
   needsOf([storeSchema.parse(storeSpec('a', 'https://a.example.com', spec)).spec], []);
 const accessFor = (spec) =>
@@ -46,13 +46,9 @@ describeWithTerraform('the Terraform module, held against the code', () => {
   });
 
   test('schedules a message each minute that sweep takes', () => {
-    const [
-      {
-        schedule,
-        pubsub_target: [target],
-      },
-    ] = defaults.all('cloud_scheduler_job');
-    expect(schedule).toBe('* * * * *');
+    const [job] = defaults.all('cloud_scheduler_job');
+    const [target] = job.pubsub_target;
+    expect(job.schedule).toBe('* * * * *');
     expect(defaults.all('pubsub_topic').find(({ id }) => id === target.topic_name).name).toBe('mcpop-sweep');
     expect(emptyMessage.safeParse(JSON.parse(atob(target.data))).success).toBe(true);
   });
@@ -135,17 +131,12 @@ describeWithTerraform('the Terraform module, held against the code', () => {
     const stores = [{ name: 'a', project: PROJECT, app: 'b', labels: {} }];
     const lines = [];
     logAlert((line) => lines.push(line), { ...alert, stores });
-    const matches = ({
-      conditions: [
-        {
-          condition_matched_log: [match],
-        },
-      ],
-    }) =>
-      match &&
-      [...match.filter.matchAll(/jsonPayload\.(\w+)=\(?"(\w+)"/g)].every(
-        ([, key, value]) => lines[0][key] === value,
-      );
+    const matches = ({ conditions }) => {
+      const [match] = conditions[0].condition_matched_log;
+      if (!match) return false;
+      const terms = [...match.filter.matchAll(/jsonPayload\.(\w+)=\(?"(\w+)"/g)];
+      return terms.every(([, key, value]) => lines[0][key] === value);
+    };
     expect(everything.all('monitoring_alert_policy').filter(matches)).toMatchObject([
       { severity: lines[0].severity },
     ]);

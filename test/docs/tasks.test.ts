@@ -1,19 +1,14 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { ordersTools, startMcpServer, tool } from '../../sandbox/servers/index.ts';
 import { hasRunner } from '../../shared/state/runner-lock.ts';
 import { enabledAt, historyOf } from '../e2e/fleet.ts';
+import { describeWithKustomize } from '../spec/kustomize.ts';
 import { eventually } from '../support/eventually.ts';
 import { APP, inWorld, OTHER_STORES, PROJECT, toYaml } from '../support/world.ts';
 import { blocksOf, readPage, sectionsOf, spansOf } from './markdown.ts';
 import { readerOf } from './reader.ts';
-
-const hasKustomize =
-  spawnSync('kustomize', ['version'], { env: process.env }).status === 0 || process.env.CI === 'true';
-if (!hasKustomize) process.stderr.write('Skipped the promotion page: kustomize is not on PATH.\n');
-const withKustomize = hasKustomize ? describe : describe.skip;
 
 async function startOperator(world) {
   world.start(['run']);
@@ -97,7 +92,7 @@ test(
   }),
 );
 
-withKustomize('with the real kustomize on PATH', () => {
+describeWithKustomize('with the real kustomize on PATH', () => {
   test(
     'an action reaches production only when it is promoted, and an old commit cannot take it back',
     inWorld(async (world) => {

@@ -1,17 +1,14 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { storeSchema } from '../../shared/spec/store.ts';
 import { specToYaml } from '../../shared/spec/write.ts';
 import { folderWith, repoRoot, runCli } from '../support/cli.ts';
+import { describeWithKustomize } from './kustomize.ts';
 import { storeIn, storeJson } from './support.ts';
 
-// Jest gives tests a copy of process.env, which a child sees only when it is passed.
 const options = { env: process.env, encoding: 'utf8' };
-const runs = spawnSync('kustomize', ['version'], options).status === 0 || process.env.CI === 'true';
-if (!runs) process.stderr.write('Skipped the Kustomize examples: kustomize is not on PATH.\n');
-const withKustomize = runs ? describe : describe.skip;
 
-withKustomize('with the real kustomize on PATH', () => {
+describeWithKustomize('with the real kustomize on PATH', () => {
   test.each([
     ['dev', 'acme-dev', 'https://catalog.dev.example.com/mcp', ['update_price']],
     ['prod', 'acme-prod', 'https://catalog.example.com/mcp', []],
