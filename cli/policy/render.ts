@@ -29,7 +29,7 @@ function stepsOf({ apis, grants, notes }: Needs, policySteps: string[]): string 
     ),
     ...section('Also:', notes),
   ];
-  return lines.join('\n').trimEnd();
+  return lines.join('\n').trimEnd() || 'These specs need nothing at Google.';
 }
 
 /** The steps to take once the policies are in `files`. */
@@ -45,5 +45,5 @@ export function needsYaml(needs: Needs): string {
   const comments = stepsOf(needs, hint)
     .split('\n')
     .map((line) => `# ${line}`.trimEnd());
-  return [policies.join('---\n'), ...comments].join('\n');
+  return [policies.join('---\n'), ...comments].join('\n').trimStart();
 }

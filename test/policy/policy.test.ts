@@ -6,6 +6,7 @@ import { routeSpecSchema } from '../../shared/spec/route.ts';
 import { storeSpecSchema } from '../../shared/spec/store.ts';
 import { oauth, storeJson } from '../spec/support.ts';
 import { folderWith, runCli } from '../support/cli.ts';
+import { routeSpec } from '../support/world.ts';
 
 const store = (spec) => storeSpecSchema.parse(storeJson(spec).spec);
 const accessFor = (spec) => needsOf([store(spec)], []).grants.flatMap(({ access }) => access);
@@ -79,6 +80,11 @@ test('the command prints YAML, with the other steps as comments', async () => {
     },
   ]);
   expect(stdout).toMatch(/^# .*Agent Gateway in europe-west1/m);
+});
+
+test('says so when the specs need nothing', async () => {
+  const input = JSON.stringify(routeSpec('on-call'));
+  expect((await runCli(['policy', '-'], { input })).stdout).toBe('# These specs need nothing at Google.\n');
 });
 
 test('--out writes one policy a file, and keeps an edited file unless forced', async () => {
