@@ -16,6 +16,8 @@ and add clientId and clientSecret: { secretManager: projects/PROJECT/secrets/NAM
 
 export function authFrom(discovery: Discovery | undefined, given: OAuthUrls): OAuth | undefined {
   if (!discovery && !given.authorizationUrl && !given.tokenUrl) return undefined;
+  if (given.authorizationUrl && !URL.canParse(given.authorizationUrl))
+    throw new UserError('No spec written: --authorization-url must be a whole URL that starts with https://');
   const provider = discovery?.provider;
   const authorization = URL.parse(given.authorizationUrl ?? provider?.authorization_endpoint ?? '');
   const tokenUrl = given.tokenUrl ?? provider?.token_endpoint;

@@ -82,6 +82,15 @@ test('asks for the OAuth URLs that a server does not publish', async () => {
   expect((await loaded(stdout)).spec.auth.tokenUrl).toBe(`${origin}/t`);
 });
 
+test('names an authorization URL that is not a URL as the fault', async () => {
+  const { origin } = await serve((_, response) => reply(response, 401));
+  const urls = ['--authorization-url', 'login.test/a', '--token-url', `${origin}/t`];
+  expect(await mcpop(['init', origin, ...urls])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('--authorization-url must be a whole URL'),
+  });
+});
+
 test("names the store after its host, and asks Google for a refresh token in Google's way", () => {
   const provider = {
     authorization_endpoint: 'https://accounts.google.com/o/oauth2/v2/auth',
