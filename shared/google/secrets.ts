@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { digestOf } from '../runtime/digest.ts';
 import type { Redactor } from '../runtime/redactor.ts';
 import type { Environment } from '../runtime/settings.ts';
-import type { SecretRef } from '../spec/common.ts';
+import type { SecretRef } from '../spec/secret-ref.ts';
 import type { GoogleApi } from './api.ts';
 import { attempt, GoogleError } from './failure.ts';
 

@@ -5,7 +5,7 @@ import { retryAfterMs } from '../runtime/retry-after.ts';
 import { SECOND } from '../runtime/clock.ts';
 import { messageOf } from '../runtime/errors.ts';
 import type { Log } from '../runtime/log.ts';
-import type { SecretRef } from '../spec/common.ts';
+import type { SecretRef } from '../spec/secret-ref.ts';
 import type { RouteSpec } from '../spec/route.ts';
 import type { Services } from './services.ts';
 

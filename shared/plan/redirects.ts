@@ -1,6 +1,6 @@
 import { settingsOf } from '../gemini/resources.ts';
 import { sameJson } from '../runtime/digest.ts';
-import type { SecretRef } from '../spec/common.ts';
+import type { SecretRef } from '../spec/secret-ref.ts';
 import type { StoreSpec } from '../spec/store.ts';
 import { connectorsNow } from './connectors.ts';
 import { clientSecretOf, type Forecast } from './forecast.ts';

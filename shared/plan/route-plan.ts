@@ -1,5 +1,5 @@
 import type { RouteChange } from '../apply/changes.ts';
-import type { SecretRef } from '../spec/common.ts';
+import type { SecretRef } from '../spec/secret-ref.ts';
 import type { RouteSpec } from '../spec/route.ts';
 import { differences } from './differences.ts';
 import { type Note, noteIf, type RoutePlan } from './model.ts';

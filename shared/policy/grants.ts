@@ -1,5 +1,5 @@
 import { isCloudRunUrl } from '../mcp/google-fronts.ts';
-import type { SecretRef } from '../spec/common.ts';
+import type { SecretRef } from '../spec/secret-ref.ts';
 import { probeRouteOf } from '../spec/defaults.ts';
 import type { RouteSpec } from '../spec/route.ts';
 import type { StoreSpec } from '../spec/store.ts';

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { lineSchema, mapOf, NOT_A_REFERENCE, secretRefSchema } from './common.ts';
+import { lineSchema, mapOf } from './common.ts';
+import { NOT_A_REFERENCE, secretRefSchema } from './secret-ref.ts';
 import { urlSchema } from './url.ts';
 
 const clientIdSchema = lineSchema(512).min(1);

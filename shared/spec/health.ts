@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { clientCredentialsSchema } from './auth.ts';
-import { NOT_A_REFERENCE, secretRefSchema } from './common.ts';
 import { durationBetween } from './duration.ts';
+import { NOT_A_REFERENCE, secretRefSchema } from './secret-ref.ts';
 
 const caBundleSchema = z
   .string()

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { apiVersionSchema, labelsSchema, metadataSchema, secretRefSchema } from './common.ts';
+import { apiVersionSchema, labelsSchema, metadataSchema } from './common.ts';
+import { secretRefSchema } from './secret-ref.ts';
 
 const filter = {
   match: labelsSchema.default({}).describe('Take only the alerts of stores that have all of these labels.'),
