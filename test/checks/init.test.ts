@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { draftSpec } from '../../cli/doctor/draft.ts';
+import { draftSpec } from '../../cli/init/draft.ts';
 import { loadSpecs } from '../../shared/spec/load.ts';
 import { readOnly, scriptedServer, tool } from '../mcp/scripted-server.ts';
 import { closeServers, reply, serve } from '../net/loopback.ts';
@@ -80,6 +80,15 @@ test('asks for the OAuth URLs that a server does not publish', async () => {
     `${origin}/t`,
   ]);
   expect((await loaded(stdout)).spec.auth.tokenUrl).toBe(`${origin}/t`);
+});
+
+test('names an authorization URL that is not a URL as the fault', async () => {
+  const { origin } = await serve((_, response) => reply(response, 401));
+  const urls = ['--authorization-url', 'login.test/a', '--token-url', `${origin}/t`];
+  expect(await mcpop(['init', origin, ...urls])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('--authorization-url must be a whole URL'),
+  });
 });
 
 test("names the store after its host, and asks Google for a refresh token in Google's way", () => {
