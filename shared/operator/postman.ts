@@ -1,28 +1,19 @@
-import { type RouteIntent, routes } from '../records/intent.ts';
-import { type Courier, couriers, deliveries, type Delivery, outbox } from '../records/outbox.ts';
-import {
-  getOrEmpty,
-  getRecord,
-  listRecords,
-  put,
-  remove,
-  type Stored,
-  Unreadable,
-} from '../records/records.ts';
-import { MINUTE, SECOND } from '../runtime/clock.ts';
+import { routes } from '../records/intent.ts';
+import { couriers, deliveries, outbox } from '../records/outbox.ts';
+import { getOrEmpty, getRecord, listRecords, Unreadable } from '../records/records.ts';
+import { SECOND } from '../runtime/clock.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
-import type { Write } from '../state/state.ts';
 import { QUICK_TRIES } from './backlog.ts';
 import { dispatchAlerts, LOG_ROUTE } from './dispatch.ts';
-import { BUDGET_MS, type Instance, isHeldByAnother, newLease, reportUnreadable } from './instance.ts';
-import { logAlert, sendAlerts, type SendFailure } from './send.ts';
+import { BUDGET_MS, type Instance, isHeldByAnother, reportUnreadable } from './instance.ts';
+import { RouteSender } from './route-sender.ts';
 import type { Services } from './services.ts';
 
 const GATHER_MS = 2 * SECOND;
-/** Slack and Google Chat each take about one message a second. */
-const CHAT_PAUSE_MS = SECOND;
+/** A retry that is further off is left to a later sweep. */
+const SHORT_WAIT_MS = 5 * SECOND;
 
-/** Delivers alerts at least once, in order on each route, with no route waiting for another. */
+/** Delivers alerts at least once, with no route waiting for another. */
 export class Postman {
   readonly #instance: Instance;
   readonly #services: Services;
@@ -81,64 +72,14 @@ export class Postman {
 
       const route = name === LOG_ROUTE ? undefined : (await getRecord(state, routes, name))?.value;
       const setback = courier.setback?.spec === shortDigestOf(route?.spec) ? courier.setback : undefined;
-      const waitMs = setback && !(atOnce && tries === 0) ? setback.retryAt - clock.now() : 0;
-      if (waitMs > 0 && (waitMs > 5 * SECOND || (setback?.count ?? 0) >= QUICK_TRIES)) return;
-      if (waitMs > 0) await clock.sleep(waitMs, stopping);
-      await this.#sendQueue({ name, route, setback, read, deadline }, records);
-    }
-  }
-
-  async #sendQueue(
-    job: {
-      name: string;
-      route?: RouteIntent;
-      setback: Courier['setback'];
-      read?: { version: string };
-      deadline: number;
-    },
-    queue: Stored<Delivery>[],
-  ): Promise<void> {
-    const { state, clock, log } = this.#instance;
-    const { name, route } = job;
-    let { read, setback } = job;
-    const save = async (courier: Courier, ...more: Write[]): Promise<boolean> => {
-      const result = await state.commit([put(couriers, name, courier, read), ...more]);
-      if (result.committed) read = { version: result.versions[0] ?? '' };
-      return result.committed;
-    };
-
-    if (!(await save({ lease: newLease(this.#instance), setback }))) return;
-    for (const delivery of queue) {
-      const failure = await this.#send(name, route, delivery.value);
-      if (failure) {
-        const count = (setback?.count ?? 0) + 1;
-        const retryAt =
-          clock.now() + Math.max(failure.retryAfterMs ?? 0, Math.min(SECOND * 2 ** (count - 1), 5 * MINUTE));
-        setback = { spec: shortDigestOf(route?.spec), count, retryAt, message: failure.message };
-        log({
-          severity: 'ERROR',
-          event: 'deliveryFailed',
-          route: name,
-          message: `Alert route ${name}: ${failure.message}. It will be tried again.`,
-        });
-        break;
+      const skipsBackoff = atOnce && tries === 0;
+      if (setback && !skipsBackoff && clock.now() < setback.retryAt) {
+        const waitMs = setback.retryAt - clock.now();
+        if (waitMs > SHORT_WAIT_MS || setback.count >= QUICK_TRIES) return;
+        await clock.sleep(waitMs, stopping);
       }
-      setback = undefined;
-      if (!(await save({ lease: newLease(this.#instance) }, remove(deliveries, delivery)))) return;
-      if (clock.now() >= job.deadline) break;
-      if (delivery !== queue.at(-1) && (route?.spec.type === 'slack' || route?.spec.type === 'googleChat'))
-        await clock.sleep(CHAT_PAUSE_MS);
+      const turn = { name, route, setback, courierRead: read, deadline };
+      await new RouteSender(this.#instance, this.#services, turn).sendQueue(records);
     }
-    await save({ setback });
-  }
-
-  /** What was queued for a route that git has since removed is dropped. */
-  async #send(
-    name: string,
-    route: RouteIntent | undefined,
-    { alerts }: Delivery,
-  ): Promise<SendFailure | undefined> {
-    if (name === LOG_ROUTE) for (const alert of alerts) logAlert(this.#instance.log, alert);
-    return route && sendAlerts(this.#services, route.spec, alerts);
   }
 }

@@ -10,8 +10,13 @@ export const outbox: Table<Alert> = { collection: 'outbox', schema: alertSchema 
 export const enqueueAlert = (alert: Alert): Write =>
   put(outbox, timedId(alert.at, alert.id, alert.status), alert);
 
-/** One message for one route. Its members are fixed from the moment it is written. */
-const deliverySchema = z.object({ route: z.string(), alerts: z.array(alertSchema).min(1) });
+/** One message for one route. No alert joins it once it is written. */
+const deliverySchema = z.object({
+  route: z.string(),
+  alerts: z.array(alertSchema).min(1),
+  /** When it last failed while overtaking another. */
+  failedAt: z.number().optional(),
+});
 export type Delivery = z.output<typeof deliverySchema>;
 export const deliveries: Table<Delivery> = {
   collection: 'deliveries',

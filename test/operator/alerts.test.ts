@@ -1,4 +1,6 @@
 import { tool } from '../../sandbox/servers/tools.ts';
+import { readBacklog } from '../../shared/operator/backlog.ts';
+import { enqueueAlert } from '../../shared/records/outbox.ts';
 import { PROJECT, secretRef } from '../simulation/virtual-fleet.ts';
 import { alertsOf, namesUpTo, newFleet } from './fleet.ts';
 
@@ -69,6 +71,73 @@ test('a failing route delays no other, and gets everything in order once it work
   await fleet.minutes(7);
   expect(got('broken')).toEqual(fleet.alerts);
   expect(JSON.stringify(fleet.logs)).not.toContain('hush-hush');
+});
+
+describe('a route that rejects', () => {
+  async function pickyRoute(rejects) {
+    const { fleet } = await threeStores((world) => world.addRoute('picky'));
+    const receiver = Object.assign(fleet.receivers.get('picky'), { rejects });
+    const set = async (state, ...names) => {
+      for (const name of names) fleet.server(name).set(state);
+      await fleet.minutes(10);
+    };
+    const taken = () => receiver.bodies.map(({ status, stores }) => `${status} ${stores.join()}`);
+    return { fleet, receiver, set, taken };
+  }
+  const firingOf =
+    (...names) =>
+    ({ status, stores }) =>
+      status === 'firing' && stores.some((name) => names.includes(name));
+
+  test('one message gets the other incidents, and that one whole once it is mended', async () => {
+    const { fleet, receiver, set, taken } = await pickyRoute(firingOf('s0'));
+    await set('refusing', 's0');
+    await set('refusing', 's1');
+    await set('up', 's0', 's1');
+    expect(fleet.alerts.at(-1)).toMatchObject({ status: 'resolved', stores: ['s0', 's1'] });
+    expect(taken()).toEqual(['firing s1', 'resolved s1']);
+    expect((await readBacklog(fleet.state)).routes).toMatchObject([{ messages: 2, error: 'HTTP 400' }]);
+
+    receiver.rejects = () => false;
+    await fleet.minutes(7);
+    expect(taken()).toEqual(['firing s1', 'resolved s1', 'firing s0', 'resolved s0']);
+  });
+
+  test('more messages than are read at once still gets a later one', async () => {
+    const { fleet, set, taken } = await pickyRoute(firingOf('bad'));
+    const stores = [{ name: 'bad', project: PROJECT, app: 'assistant', labels: {} }];
+    const alert = { status: 'firing', kind: 'ServerDown', stores, cause: '', done: '', nextStep: '' };
+    await fleet.state.commit(
+      namesUpTo(55).map((id) => enqueueAlert({ ...alert, id, at: fleet.clock.now() })),
+    );
+    await fleet.minutes(5 * 60);
+    await set('refusing', 's1');
+    expect(taken()).toEqual(['firing s1']);
+  });
+
+  test('everything is asked twice in five minutes, and gets it all in order once it is mended', async () => {
+    const { fleet, receiver, set } = await pickyRoute(() => true);
+    for (const name of namesUpTo(3)) {
+      await set('refusing', name);
+      await set('up', name);
+    }
+    receiver.requests = 0;
+    await fleet.minutes(30);
+    expect(receiver.requests).toBeLessThanOrEqual(12);
+
+    receiver.rejects = () => false;
+    await fleet.minutes(7);
+    expect(fleet.alerts).toHaveLength(6);
+    expect(receiver.bodies).toEqual(fleet.alerts);
+  });
+
+  test('everything for a while, and then one message, gets the others after all', async () => {
+    const { fleet, receiver, set, taken } = await pickyRoute(() => true);
+    for (const name of namesUpTo(3)) await set('refusing', name);
+    receiver.rejects = firingOf('s0', 's1');
+    await fleet.minutes(15);
+    expect(taken()).toEqual(['firing s2']);
+  });
 });
 
 test('a second held tool is announced under the same incident', async () => {

@@ -39,7 +39,7 @@ export class VirtualFleet {
   counts = { reads: 0, writes: 0 };
   logs = [];
   errors = [];
-  /** By route: the bodies that it took, and the status that it answers with. */
+  /** By route: the bodies that it took, the status that it answers with, and which bodies get a 400. */
   receivers = new Map();
   routes = [];
   isOffline = false;
@@ -94,7 +94,7 @@ export class VirtualFleet {
 
   addRoute(name, spec = {}) {
     this.model.addSecretVersion(PROJECT, `url-${name}`, `https://alerts.example/${name}/hush-hush-path`);
-    this.receivers.set(name, { bodies: [], status: 200 });
+    this.receivers.set(name, { bodies: [], status: 200, rejects: () => false, requests: 0 });
     const route = {
       apiVersion: 'mcpop/v1',
       kind: 'AlertRoute',
@@ -183,6 +183,8 @@ export class VirtualFleet {
   receive(url, { body }) {
     const receiver = this.receivers.get(new URL(url).pathname.split('/')[1]);
     this.witness?.text(body, 'an alert');
+    receiver.requests++;
+    if (receiver.rejects(JSON.parse(body))) return 400;
     if (receiver.status === 200) receiver.bodies.push(JSON.parse(body));
     return receiver.status;
   }
