@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { without } from '../shared/decide/step.ts';
+import { without } from '../shared/decide/names.ts';
 import type { HistoryEntry } from '../shared/records/history.ts';
 import { sameJson } from '../shared/runtime/digest.ts';
 import { listOf, oneLine } from '../shared/runtime/text.ts';

@@ -1,6 +1,6 @@
 import type { App } from '../gemini/resources.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
-import { without } from './step.ts';
+import { without } from './names.ts';
 
 export interface ListChange {
   kind: 'attach' | 'detach';
@@ -9,6 +9,10 @@ export interface ListChange {
 
 export const companionsOf = (app: string): string[] =>
   [1, 2].map((n) => `mcpop-companion-${shortDigestOf(app).slice(0, 8)}-${n}`);
+
+/** The companions that `list` would add to the app. */
+export const newCompanionsIn = (list: readonly string[], app: App): string[] =>
+  without(companionsOf(app.id), app.dataStoreIds).filter((id) => list.includes(id));
 
 /**
  * The lists to offer Google, in order, so that an app has these changes and keeps all else. None if it has them.

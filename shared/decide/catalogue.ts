@@ -3,7 +3,7 @@ import type { Memory, Reload } from '../records/memory.ts';
 import { MINUTE, SECOND } from '../runtime/clock.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
 import type { Situation } from './situation.ts';
-import { without } from './step.ts';
+import { without } from './names.ts';
 import { gitSelects, namedIn, STALE } from './tool-list.ts';
 
 // What Google has loaded, and how. A reload counts only once the catalogue bears it out.
@@ -24,13 +24,13 @@ export const isStale = ({ tools, reload: { loaded } }: Memory): boolean =>
 export const hasFlags = (catalogue: readonly CatalogueTool[]): boolean =>
   catalogue.some(({ readOnly }) => readOnly);
 
-export const missOf = (
+export function missOf(
   reload: Reload,
   tried: { how: 'api' | 'catalog'; digest: string },
   refused: boolean,
   message: string,
   now: number,
-): Reload => {
+): Reload {
   const count =
     reload.miss?.how === tried.how && reload.miss.digest === tried.digest ? reload.miss.count + 1 : 1;
   return {
@@ -38,7 +38,7 @@ export const missOf = (
     sent: undefined,
     miss: { how: tried.how, digest: tried.digest, count, at: now, refused, message },
   };
-};
+}
 
 interface Agreement {
   names: boolean;

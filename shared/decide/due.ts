@@ -1,4 +1,4 @@
-import type { StoreRecord } from '../records/stores.ts';
+import { isCurrent, type StoreRecord } from '../records/stores.ts';
 import { HOUR, SECOND } from '../runtime/clock.ts';
 import { fractionOf, sameJson } from '../runtime/digest.ts';
 import { probeRouteOf } from '../spec/defaults.ts';
@@ -33,13 +33,14 @@ function hasTurn(key: unknown, intervalMs: number, { from, to }: Window): boolea
 
 /** `watchEveryMs` paces unfinished work where ticks are frequent. With no window, only a new intent is due. */
 export function lookDue(
-  { intent, status }: StoreRecord,
+  record: StoreRecord,
   window: Window | undefined,
   watchEveryMs: number,
   now: number,
 ): Look | undefined {
+  const { intent, status } = record;
   const { spec } = intent;
-  if (intent.serial !== status.observedSerial) return 'everything';
+  if (!isCurrent(record)) return 'everything';
   if (!window) return undefined;
   const driftMs = toMs(spec.driftInterval);
   const healthMs = toMs(spec.health.interval);

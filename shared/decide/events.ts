@@ -1,7 +1,7 @@
 import type { Change } from '../records/history.ts';
 import type { Status } from '../records/status.ts';
 import { sameJson } from '../runtime/digest.ts';
-import { without } from './step.ts';
+import { inOnlyOne } from './names.ts';
 
 const actionsOf = ({ enabledActions, unconfirmedActions, heldActions }: Status): object => ({
   enabled: enabledActions,
@@ -23,7 +23,7 @@ export function changesBetween(before: Status, after: Status): Change[] {
     changes.push({ step: 'health', reason: is.detail, actions: [], before: was.verdict, after: is.verdict });
 
   if (!sameJson(actionsOf(before), actionsOf(after))) {
-    const rows = [...without(rowsOf(before), rowsOf(after)), ...without(rowsOf(after), rowsOf(before))];
+    const rows = inOnlyOne(rowsOf(before), rowsOf(after));
     const actions = [...new Set(rows.map((row) => row.slice(row.indexOf(' ') + 1)))];
     changes.push({
       step: 'actions',

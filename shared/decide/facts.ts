@@ -1,5 +1,5 @@
 import type { Memory } from '../records/memory.ts';
-import type { StoreRecord } from '../records/stores.ts';
+import { isCurrent, type StoreRecord } from '../records/stores.ts';
 import { learnCatalogue } from './catalogue.ts';
 import { compare, type Comparisons, learnDrift } from './drift.ts';
 import { learnNotices } from './notices.ts';
@@ -19,9 +19,9 @@ export interface Facts extends Situation {
 }
 
 /** Anything new from a person ends every backoff and every stop. */
-function afresh({ intent, status }: StoreRecord): Memory {
-  const { memory } = status;
-  if (intent.serial === status.observedSerial) return memory;
+function withStopsLifted(record: StoreRecord): Memory {
+  const { memory } = record.status;
+  if (isCurrent(record)) return memory;
   const tracks = Object.entries(memory.tracks).map(
     ([field, { wanted, held }]) => [field, { wanted, held }] as const,
   );
@@ -38,7 +38,7 @@ function afresh({ intent, status }: StoreRecord): Memory {
 /** Each line may read what the lines before it learned. */
 export function gatherFacts(record: StoreRecord, seen: Observation, now: number): Facts {
   const { intent } = record;
-  const before = learnOwnership(intent, afresh(record), seen, now);
+  const before = learnOwnership(intent, withStopsLifted(record), seen, now);
   const situation = situationOf(intent, before, seen, now);
 
   let memory = learnTrouble(intent, before, seen);

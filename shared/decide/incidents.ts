@@ -4,14 +4,17 @@ import type { Incident } from '../records/status.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
 import type { Finding } from './finding.ts';
 import { offByRequest } from './requests.ts';
-import { without } from './step.ts';
+import { without } from './names.ts';
 
 /** An alert gets its time when it is committed. */
 export type NewAlert = Omit<Alert, 'at'>;
 
-const storesOf = ({ name, spec, labels }: Intent): Alert['stores'] => [
-  { name, project: spec.project, app: spec.app, labels },
-];
+export const alertStoreOf = ({ name, spec, labels }: Intent): Alert['stores'][number] => ({
+  name,
+  project: spec.project,
+  app: spec.app,
+  labels,
+});
 
 export const resolutionOf = (
   intent: Intent,
@@ -21,7 +24,7 @@ export const resolutionOf = (
   id,
   status: 'resolved',
   kind,
-  stores: storesOf({ ...intent, labels }),
+  stores: [alertStoreOf({ ...intent, labels })],
   cause,
   done,
   nextStep: 'Nothing.',
@@ -54,21 +57,15 @@ export function reviseIncidents(
       id,
       status: 'firing',
       kind,
-      stores: storesOf(intent),
+      stores: [alertStoreOf(intent)],
       cause,
       done: joined(({ alert }) => alert?.done),
       nextStep: joined(({ nextStep }) => nextStep),
     });
   }
+  const ending = offByRequest(intent, now) ? 'Closed because the store is off by request.' : 'It is over.';
   for (const incident of open.filter(({ kind }) => !incidents.some((kept) => kept.kind === kind))) {
-    if (mayResolve(incident.kind))
-      alerts.push(
-        resolutionOf(
-          intent,
-          incident,
-          offByRequest(intent, now) ? 'Closed because the store is off by request.' : 'It is over.',
-        ),
-      );
+    if (mayResolve(incident.kind)) alerts.push(resolutionOf(intent, incident, ending));
     else incidents.push(incident);
   }
   return { incidents: incidents.sort((a, b) => (a.kind < b.kind ? -1 : 1)), alerts };

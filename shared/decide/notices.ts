@@ -4,7 +4,7 @@ import { toMs } from '../spec/duration.ts';
 import type { Finding, Ruling } from './finding.ts';
 import type { Selection } from './selection.ts';
 import type { Situation } from './situation.ts';
-import { without } from './step.ts';
+import { without } from './names.ts';
 
 // News that needs no action. Each stays open for one drift interval, so that it too ends with `resolved`.
 

@@ -20,6 +20,16 @@ export const tokenGrantOf = (url: string, { health }: StoreSpec): string =>
 export const ownedBy = (memory: Memory, collectionId: string | undefined): Owned | undefined =>
   memory.owned.find((owned) => owned.collectionId === collectionId);
 
+export const withOwned = (memory: Memory, owned: Owned): Memory => ({
+  ...memory,
+  owned: [...memory.owned.filter(({ collectionId }) => collectionId !== owned.collectionId), owned],
+});
+
+export function withRequest(memory: Memory, collectionId: string, request: Owned['request']): Memory {
+  const owned = ownedBy(memory, collectionId);
+  return owned ? withOwned(memory, { ...owned, request }) : memory;
+}
+
 /** With no record of ours, only the same URL shows that a connector is the one that the spec means. */
 function isOurs(connector: Connector, owned: Owned | undefined, specUrl?: string): boolean {
   if (!connector.isCustomMcp) return false;
@@ -70,25 +80,23 @@ function refresh(owned: Owned, intent: Intent, memory: Memory, seen: Observation
   ];
 }
 
+/** `refresh` drops it again unless Google's connector has this URL. */
+const toAdopt = (collectionId: string, { server }: StoreSpec): Owned => ({
+  collectionId,
+  url: server.url,
+  authType: '',
+  confirmed: false,
+  adopted: true,
+  apps: [],
+  paused: [],
+});
+
 /** Which connectors are ours: adopts one, and starts afresh when another is to serve the store. */
 export function learnOwnership(intent: Intent, memory: Memory, seen: Observation, now: number): Memory {
   const id = wantedId(intent);
   const connector = id === undefined ? undefined : seen.connectors.get(id);
   const before = ownedBy(memory, id);
-  const found: Owned[] =
-    id !== undefined && connector && !before
-      ? [
-          {
-            collectionId: id,
-            url: intent.spec.server.url,
-            authType: '',
-            confirmed: false,
-            adopted: true,
-            apps: [],
-            paused: [],
-          },
-        ]
-      : [];
+  const found = id !== undefined && connector && !before ? [toAdopt(id, intent.spec)] : [];
   const owned = [...memory.owned, ...found].flatMap((entry) => refresh(entry, intent, memory, seen, now));
   if (id === undefined) return { ...memory, owned };
 

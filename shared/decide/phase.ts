@@ -1,5 +1,6 @@
 import type { Memory } from '../records/memory.ts';
 import type { Incident, Phase, Status } from '../records/status.ts';
+import { isCurrent, type StoreRecord } from '../records/stores.ts';
 import { toMs } from '../spec/duration.ts';
 import type { Facts } from './facts.ts';
 import { type Finding, NOTHING_TO_DO } from './finding.ts';
@@ -63,10 +64,8 @@ export function standingOf(facts: Facts, all: Finding[], open: readonly Incident
   const unreadySince = trouble && (memory.unreadySince ?? now);
   const kind = memory.everReady || intent.pruned ? 'ReconcileFailing' : 'ActivationFailed';
   const isOverdue = unreadySince !== undefined && now >= unreadySince + timeout;
-  if (
-    trouble &&
-    (trouble.phase === 'Failed' || isOverdue || open.some((incident) => incident.kind === kind))
-  ) {
+  const isOpen = open.some((incident) => incident.kind === kind);
+  if (trouble && (trouble.phase === 'Failed' || isOverdue || isOpen)) {
     const alert = {
       kind,
       done:
@@ -90,3 +89,5 @@ export function standingOf(facts: Facts, all: Finding[], open: readonly Incident
 
 /** Whether the operator has done all that it can for now. */
 export const isSettled = ({ phase }: Status): boolean => phase !== 'Progressing' && phase !== 'Removing';
+
+export const hasCaughtUp = (record: StoreRecord): boolean => isCurrent(record) && isSettled(record.status);

@@ -58,14 +58,9 @@ export function handsOff({ name, spec, suspended }: Intent, now: number): Findin
 export const actionsOff = (intent: Intent, now: number): string[] =>
   intent.actionsOff.filter((override) => inForce(override, now)).map(({ action }) => action);
 
-export const requestDeadlines = ({
-  spec,
-  off,
-  suspended,
-  actionsOff: actions,
-}: Intent): (number | undefined)[] => [
-  ...[off, suspended, ...actions].map((override) => override?.until),
-  ...spec.maintenance.flatMap(({ from, until }) => [Date.parse(from), Date.parse(until)]),
+export const requestDeadlines = (intent: Intent): (number | undefined)[] => [
+  ...[intent.off, intent.suspended, ...intent.actionsOff].map((override) => override?.until),
+  ...intent.spec.maintenance.flatMap(({ from, until }) => [Date.parse(from), Date.parse(until)]),
 ];
 
 /** A pruned store that is to be left as it is needs nothing from Google. */

@@ -1,8 +1,9 @@
 import type { Setback } from '../records/memory.ts';
 import type { Facts } from './facts.ts';
 import { type Finding, progressing, type Ruling } from './finding.ts';
-import { findingOf, needsPerson, READS, setbackOf } from './setbacks.ts';
-import { contentOf, keyOf, type Step, turnsOff, writesToGoogle } from './step.ts';
+import { findingOf } from './remedies.ts';
+import { attemptOf, needsPerson, READS, setbackOf } from './setbacks.ts';
+import { describeStep, type Step, turnsOff, writesToGoogle } from './step.ts';
 
 /** A step waits for these, if they come before it for the same connector. */
 const NEEDS: Record<Step['kind'], Step['kind'][]> = {
@@ -19,28 +20,6 @@ const NEEDS: Record<Step['kind'], Step['kind'][]> = {
   delete: ['disable', 'enable', 'detach'],
 };
 
-export function describeStep(step: Step): string {
-  switch (step.kind) {
-    case 'create':
-    case 'delete':
-      return `${step.kind} ${step.collectionId}`;
-    case 'configure':
-      return `set the ${step.part}`;
-    case 'attach':
-      return `attach ${step.collectionId} to ${step.app}`;
-    case 'detach':
-      return `detach ${step.collectionId} from ${step.app}`;
-    case 'reload':
-      return 'reload the tools';
-    case 'enable':
-    case 'disable':
-      return `${step.kind} actions`;
-    case 'confirmOutage':
-    case 'claimSwitchOff':
-      return 'check the outage';
-  }
-}
-
 export interface Schedule {
   /** What will happen with no help from a person, in order. */
   steps: Step[];
@@ -51,9 +30,20 @@ export interface Schedule {
   setbacks: Setback[];
 }
 
-function isUsable({ connector, owned }: Facts): 'now' | 'later' | 'never' {
+/** Whether Google can take the step. Only what builds on the wanted connector needs it to be active. */
+function whenPossible(
+  { connector, owned, collectionId, intent }: Facts,
+  step: Step,
+): 'now' | 'later' | 'never' {
+  const isOnWanted = step.collectionId === collectionId && !intent.pruned;
+  if (!isOnWanted || !writesToGoogle(step) || step.kind === 'create' || turnsOff(step)) return 'now';
   if (connector?.state === 'failed') return 'never';
   return connector?.state === 'active' && owned?.request?.kind !== 'delete' ? 'now' : 'later';
+}
+
+function waitsFor({ collectionId }: Facts, step: Step, earlier: Step): boolean {
+  if (step.afterReady && earlier.collectionId === collectionId) return true;
+  return earlier.collectionId === step.collectionId && NEEDS[step.kind].includes(earlier.kind);
 }
 
 function readFindings({ memory, intent }: Facts): Finding[] {
@@ -78,7 +68,7 @@ function setbackFinding(step: Step, setback: Setback, { intent }: Facts): Findin
 
 /** Picks the step to run now. One that is stuck holds up only those that need it. */
 export function schedule(facts: Facts, ruling: Required<Ruling>): Schedule {
-  const { memory, now, intent, seen, collectionId } = facts;
+  const { memory, now, seen } = facts;
   const reads = memory.setbacks.filter(({ of }) => READS.includes(of));
   const plan: Schedule = {
     steps: [],
@@ -94,30 +84,14 @@ export function schedule(facts: Facts, ruling: Required<Ruling>): Schedule {
     memory.health.latch !== undefined;
 
   for (const [index, step] of ruling.steps.entries()) {
-    const setback = setbackOf(memory, { of: keyOf(step), content: contentOf(step) });
+    const setback = setbackOf(memory, attemptOf(step));
     if (setback) plan.setbacks.push(setback);
-    const earlier = ruling.steps.slice(0, index);
-    const needed = earlier.filter((other) =>
-      step.afterReady && other.collectionId === collectionId
-        ? true
-        : other.collectionId === step.collectionId && NEEDS[step.kind].includes(other.kind),
-    );
-    const needsActive =
-      step.collectionId === collectionId &&
-      !intent.pruned &&
-      writesToGoogle(step) &&
-      step.kind !== 'create' &&
-      !turnsOff(step);
-    const usable = needsActive ? isUsable(facts) : 'now';
-    if (
-      step.withheld ||
-      usable === 'never' ||
-      (step.afterReady && isStuck) ||
-      needed.some((other) => !plan.steps.includes(other))
-    )
-      continue;
+    const needed = ruling.steps.slice(0, index).filter((earlier) => waitsFor(facts, step, earlier));
+    const possible = whenPossible(facts, step);
+    const isBlocked = step.withheld || possible === 'never' || (step.afterReady && isStuck);
+    if (isBlocked || needed.some((other) => !plan.steps.includes(other))) continue;
     plan.steps.push(step);
-    if (needed.length > 0 || usable === 'later' || (step.afterReady && isUnready)) continue;
+    if (needed.length > 0 || possible === 'later' || (step.afterReady && isUnready)) continue;
 
     const notBefore = Math.max(step.notBefore ?? 0, setback?.retryAt ?? 0);
     plan.wakeAt.push(notBefore);

@@ -5,7 +5,7 @@ import { MAX_ENABLED_ACTIONS } from '../spec/store.ts';
 import { hasFlags, isStale } from './catalogue.ts';
 import { actionsOff } from './requests.ts';
 import type { Situation } from './situation.ts';
-import { without } from './step.ts';
+import { namesOf, without } from './names.ts';
 import { gitSelects, namedIn } from './tool-list.ts';
 
 export interface Selection {
@@ -33,26 +33,26 @@ export function seenPrompting({ listed, connector }: Situation, memory: Memory):
     .map(({ name }) => name);
 }
 
-/** Patterns take only what is marked read-only. Where nothing shows the marks, they take nothing new and drop nothing. */
-function patternMatches({ spec, connector, served }: Situation, { tools, selected }: Memory): string[] {
+const readOnlyIn = (tools: readonly { name: string; readOnly: boolean }[]): string[] =>
+  namesOf(tools.filter(({ readOnly }) => readOnly));
+
+/** What counts as read-only beyond our own list. Where nothing shows the marks, that is what is in use. */
+function readOnlyElsewhere({ connector, served }: Situation, { tools, selected }: Memory): string[] {
+  const hasFullList = tools?.partial === false;
+  if (hasFullList && !served.usesOAuth) return [];
   const catalogue = connector?.catalogue ?? [];
-  const onServer = tools?.tools ?? [];
-  const isWhole = tools !== undefined && !tools.partial && !served.usesOAuth;
-  const elsewhere = hasFlags(catalogue)
-    ? catalogue.filter(({ readOnly }) => readOnly).map(({ name }) => name)
-    : tools?.partial === false
-      ? []
-      : [...(connector?.enabled ?? []).filter(() => selected.length === 0), ...selected];
-  const readOnly = onServer.filter((tool) => tool.readOnly).map(({ name }) => name);
-  const others = isWhole
-    ? []
-    : without(
-        elsewhere,
-        onServer.map(({ name }) => name),
-      );
-  return without([...new Set([...readOnly, ...others])], namedIn(spec)).filter((name) =>
-    gitSelects(spec, name),
-  );
+  if (hasFlags(catalogue)) return readOnlyIn(catalogue);
+  if (hasFullList) return [];
+  return selected.length > 0 ? selected : (connector?.enabled ?? []);
+}
+
+/** Patterns take only what is marked read-only. */
+function patternMatches(situation: Situation, memory: Memory): string[] {
+  const { spec } = situation;
+  const onServer = memory.tools?.tools ?? [];
+  const others = without(readOnlyElsewhere(situation, memory), namesOf(onServer));
+  const readOnly = [...new Set([...readOnlyIn(onServer), ...others])];
+  return without(readOnly, namedIn(spec)).filter((name) => gitSelects(spec, name));
 }
 
 function holdRule(
@@ -69,16 +69,15 @@ function holdRule(
     memory.reload.notLoaded.includes(name) ||
     (Boolean(memory.tools?.absent.includes(name)) &&
       (!served.usesOAuth || (loaded.size > 0 && !loaded.has(name))));
+  const hasNewHint = (name: string): boolean =>
+    hinted.has(name) &&
+    Boolean(seen.prompted?.has(promptedKeyOf(name))) &&
+    !spec.actions.allowUnconfirmed.includes(name);
 
   return (name) => {
     if (switchedOff.has(name)) return 'OffByRequest';
     if (isMissing(name)) return 'NotOnServer';
-    if (
-      hinted.has(name) &&
-      seen.prompted?.has(promptedKeyOf(name)) &&
-      !spec.actions.allowUnconfirmed.includes(name)
-    )
-      return 'NewReadOnlyHint';
+    if (hasNewHint(name)) return 'NewReadOnlyHint';
     if (!pins.has(name)) return undefined;
     if (!fingerprints.has(name)) return 'PinUnverified';
     if (pins.get(name) !== fingerprints.get(name)) return 'PinMismatch';
@@ -91,9 +90,7 @@ function holdRule(
 function hintedTools({ connector }: Situation, { tools, reload, hinted }: Memory): Set<string> {
   const catalogue = connector?.catalogue ?? [];
   const isKnown = hasFlags(catalogue) || (tools?.partial === false && reload.loaded === tools.digest);
-  const shown = [...(tools?.tools ?? []), ...catalogue]
-    .filter(({ readOnly }) => readOnly)
-    .map(({ name }) => name);
+  const shown = readOnlyIn([...(tools?.tools ?? []), ...catalogue]);
   return new Set(isKnown ? shown : [...shown, ...hinted]);
 }
 

@@ -3,9 +3,8 @@ import type { Intent } from '../records/intent.ts';
 import type { Memory, Setback } from '../records/memory.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../runtime/clock.ts';
 import { fractionOf } from '../runtime/digest.ts';
-import { sentence } from '../runtime/text.ts';
-import { consolePage, type Finding, progressing, waiting } from './finding.ts';
 import type { Observation, Trouble } from './observation.ts';
+import { contentOf, keyOf, type Step, turnsOff } from './step.ts';
 
 /** A grant takes a moment to spread, so these get quick tries before a person is asked. */
 const MAY_PASS_SOON: Failure['code'][] = [
@@ -32,12 +31,24 @@ function delayAfter(failure: Failure, count: number): number {
   return Math.min(first * 2 ** (count - 1), 5 * MINUTE);
 }
 
-export interface Attempted {
+interface Attempted {
   of: string;
   content: string;
   /** The longest wait, for what must not be put off. */
   atMostMs?: number;
 }
+
+/** A URL or a gateway that Google ignores needs a replacement, so trying it again is of no use. */
+function longestWaitFor(step: Step): number | undefined {
+  if (turnsOff(step)) return 30 * SECOND;
+  return 'part' in step && (step.part === 'url' || step.part === 'gateway') ? undefined : HOUR;
+}
+
+export const attemptOf = (step: Step): Attempted => ({
+  of: keyOf(step),
+  content: contentOf(step),
+  atMostMs: longestWaitFor(step),
+});
 
 export const setbackOf = ({ setbacks }: Memory, { of, content }: Attempted): Setback | undefined =>
   setbacks.find((setback) => setback.of === of && setback.content === content);
@@ -55,10 +66,9 @@ export function withSetback(
 ): Memory {
   const { of, content, atMostMs = Infinity } = attempted;
   const last = setbackOf(memory, attempted);
-  const count =
-    last?.class === failure.class && (last.code === 'ChangeIgnored') === (failure.code === 'ChangeIgnored')
-      ? last.count + 1
-      : 1;
+  const isSameTrouble =
+    last?.class === failure.class && (last.code === 'ChangeIgnored') === (failure.code === 'ChangeIgnored');
+  const count = isSameTrouble ? last.count + 1 : 1;
   const jittered = Math.min(delayAfter(failure, count), atMostMs) * (1 - fractionOf([intent.uid, at]) / 4);
   const setback = {
     ...failure,
@@ -82,46 +92,6 @@ export function learnTrouble(intent: Intent, memory: Memory, seen: Observation):
       : withSetback(intent, known, attempted, trouble);
   };
   return learn(learn(memory, 'read', seen.readTrouble), 'secret', seen.secretTrouble);
-}
-
-const RETRIES = 'The operator keeps trying.';
-
-function remedyFor(code: Failure['code'], { name, spec }: Intent): string {
-  switch (code) {
-    case 'NotAuthenticated':
-      return 'Run `gcloud auth application-default login`, or set a fresh GOOGLE_OAUTH_ACCESS_TOKEN.';
-    case 'PermissionDenied':
-      return `Make the grants that \`mcpop policy\` prints. ${RETRIES}`;
-    case 'OrgPolicyDenied':
-      return `Set the org policies that \`mcpop policy\` prints. ${RETRIES}`;
-    case 'ApiDisabled':
-      return `Enable the APIs that \`mcpop policy\` prints. ${RETRIES}`;
-    case 'QuotaExceeded':
-      return `Raise the data store quota, or remove stores. ${RETRIES}`;
-    case 'IdLocked':
-      return 'Commit a new collectionId, or wait: Google locks a deleted id for hours or days.';
-    case 'AppLocked':
-      return `An app that was created with one data store cannot be changed through the API. Change its stores in the console (${consolePage(spec.project)}), or use another app.`;
-    case 'AttachRefused':
-      return `In the console (${consolePage(spec.project)}), create the store under the app's Connected data stores, then run \`mcpop import\` and commit its collectionId.`;
-    case 'StillInUse':
-      return `Detach the store from any other app that lists it. ${RETRIES}`;
-    case 'SecretUnavailable':
-      return `Create the secret, and let the operator read it. ${RETRIES}`;
-    case 'ChangeIgnored':
-      return `Make the change in the console, or commit a new collectionId. \`mcpop resume ${name}\` tries again.`;
-    default:
-      return `Correct the spec, or what the message names. \`mcpop resume ${name}\` tries again at once.`;
-  }
-}
-
-export function findingOf(setback: Setback, doing: string, intent: Intent): Finding {
-  const message = sentence(`Could not ${doing}: ${setback.message}`);
-  const nextStep = remedyFor(setback.code, intent);
-  if (setback.class === 'terminal') return { phase: 'Failed', reason: setback.code, message, nextStep };
-  if (needsPerson(setback)) return waiting(setback.code, message, nextStep);
-  const finding = progressing(setback.code, message);
-  return setback.class === 'blocked' ? { ...finding, nextStep } : finding;
 }
 
 /** For a person who asks for a fresh look. A change that Google is known to ignore is not sent again. */

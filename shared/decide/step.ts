@@ -1,6 +1,9 @@
 import type { SettingsPart } from '../gemini/bodies.ts';
 import type { Change } from '../records/history.ts';
+import type { Intent } from '../records/intent.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
+import { inOnlyOne } from './names.ts';
+import type { Observation } from './observation.ts';
 
 export type Step = {
   collectionId: string;
@@ -23,21 +26,55 @@ export type Step = {
 
 export type StepOf<Kind extends Step['kind']> = Step & { kind: Kind };
 
+/** A step, with what was known when it was chosen. */
+export interface Run {
+  intent: Intent;
+  seen: Observation;
+  step: Step;
+  now: number;
+}
+
 export const writesToGoogle = ({ kind }: Step): boolean =>
   kind !== 'confirmOutage' && kind !== 'claimSwitchOff';
 
 export const turnsOff = ({ kind }: Step): boolean => kind === 'disable' || kind === 'detach';
 
-/** Names a step from one decision to the next. */
-export const keyOf = (step: Step): string =>
-  [step.kind, step.collectionId, 'part' in step ? step.part : 'app' in step ? step.app : ''].join(':');
+export const sendsCredentials = (step: Step): boolean =>
+  step.kind === 'create' ||
+  (step.kind === 'configure' && ['url', 'connection', 'gateway', 'actionsConfigured'].includes(step.part));
 
+function targetOf(step: Step): string {
+  if ('part' in step) return step.part;
+  return 'app' in step ? step.app : '';
+}
+
+/** Names a step from one decision to the next. */
+export const keyOf = (step: Step): string => [step.kind, step.collectionId, targetOf(step)].join(':');
+
+/** Stands for what the step would write. */
 export const contentOf = (step: Step): string => ('after' in step ? shortDigestOf(step.after) : '');
 
-export const without = (all: readonly string[], some: readonly string[]): string[] => {
-  const left = new Set(some);
-  return all.filter((name) => !left.has(name));
-};
+export function describeStep(step: Step): string {
+  switch (step.kind) {
+    case 'create':
+    case 'delete':
+      return `${step.kind} ${step.collectionId}`;
+    case 'configure':
+      return `set the ${step.part}`;
+    case 'attach':
+      return `attach ${step.collectionId} to ${step.app}`;
+    case 'detach':
+      return `detach ${step.collectionId} from ${step.app}`;
+    case 'reload':
+      return 'reload the tools';
+    case 'enable':
+    case 'disable':
+      return `${step.kind} actions`;
+    case 'confirmOutage':
+    case 'claimSwitchOff':
+      return 'check the outage';
+  }
+}
 
 /** The step as history keeps it. */
 export function changeOf(step: Step): Change {
@@ -56,7 +93,7 @@ export function changeOf(step: Step): Change {
     case 'enable':
     case 'disable': {
       const { before, after } = step;
-      return { ...change, actions: [...without(after, before), ...without(before, after)], before, after };
+      return { ...change, actions: inOnlyOne(after, before), before, after };
     }
     case 'delete':
       return { ...change, before: { collectionId: step.collectionId } };

@@ -7,13 +7,14 @@ import { probeRouteOf } from '../spec/defaults.ts';
 import { covers, isPattern } from '../spec/patterns.ts';
 import { MAX_ENABLED_ACTIONS, type StoreSpec } from '../spec/store.ts';
 import type { Situation } from './situation.ts';
-import { without } from './step.ts';
+import { namesOf, without } from './names.ts';
 
 /** Enough to tell that patterns go past the limit, and few enough for one record. */
 const MOST_MATCHES = 5 * MAX_ENABLED_ACTIONS;
 /** How long the last list stands in once the operator can no longer get one. */
 const LIST_OUTLIVES_ACCESS_MS = 10 * MINUTE;
 
+/** In place of a digest, when Google has loaded a list that is not the server's present one. */
 export const STALE = 'stale';
 
 export const digestOfList = (tools: readonly Tool[]): string =>
@@ -24,8 +25,6 @@ export const namedIn = ({ actions }: StoreSpec): string[] =>
 
 export const gitSelects = ({ actions }: StoreSpec, name: string): boolean =>
   covers(actions.enable, name) && !covers(actions.exclude, name);
-
-export const namesOf = (tools: readonly { name: string }[]): string[] => tools.map(({ name }) => name);
 
 function relevant(
   spec: StoreSpec,
@@ -100,11 +99,7 @@ function learnList(situation: Situation, memory: Memory, listed: Tool[]): Memory
   const enabled = connector?.enabled ?? [];
   const inUse = [...new Set([...enabled, ...memory.selected])];
   const digest = digestOfList(listed);
-  const next = {
-    ...memory,
-    seenList: digest,
-    shrunk: undefined,
-  };
+  const next = { ...memory, seenList: digest, shrunk: undefined };
   // Google may list only the enabled tools. One that is not enabled shows that it lists them all.
   if (probeRouteOf(spec) === 'gemini' && without(namesOf(listed), enabled).length === 0) {
     return { ...next, tools: overlay(spec, memory.tools, listed, inUse) };

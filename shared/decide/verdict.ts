@@ -1,76 +1,23 @@
-import type { ProbeResult } from '../mcp/probe-result.ts';
 import type { Intent } from '../records/intent.ts';
-import type { Health, Verdict } from '../records/memory.ts';
+import type { Health } from '../records/memory.ts';
+import { HOUR } from '../runtime/clock.ts';
 import { toMs } from '../spec/duration.ts';
 import { onDownOf, probeRouteOf } from '../spec/defaults.ts';
 import type { StoreSpec } from '../spec/store.ts';
 import type { Probe } from './observation.ts';
+import { isWell, type Reading, readingOf } from './reading.ts';
 import { isProbed } from './requests.ts';
 import type { Served } from './served.ts';
 
 const MOST_DOUBLINGS = 6;
-
-interface Reading {
-  verdict: Verdict;
-  detail: string;
-  remedy: string;
-}
-
-/** What one probe means by itself. A failure counts here only for a URL that has never answered. */
-export function readingOf(result: ProbeResult, usesOAuth: boolean): Reading {
-  switch (result.kind) {
-    case 'listed':
-      return { verdict: 'Healthy', detail: '', remedy: '' };
-    case 'challenged':
-      return usesOAuth
-        ? { verdict: 'Reachable', detail: result.detail, remedy: '' }
-        : {
-            verdict: 'Misconfigured',
-            detail: `The server asks for credentials, and the spec has no auth (${result.detail})`,
-            remedy: 'Add `auth` to the spec, or open the server to Gemini.',
-          };
-    case 'answered':
-      return { verdict: 'Reachable', detail: result.detail, remedy: "See the server's logs." };
-    case 'misconfigured':
-      return { ...result, verdict: 'Misconfigured' };
-    case 'inconclusive':
-      return { ...result, verdict: 'Unknown' };
-    case 'unmonitored':
-      return { ...result, verdict: 'Unmonitored' };
-    case 'failed':
-      if (result.cause === 'notFound')
-        return {
-          verdict: 'Misconfigured',
-          detail: result.detail,
-          remedy: 'Correct the path of server.url; `mcpop doctor` looks for one that works.',
-        };
-      if (result.cause === 'certificate')
-        return {
-          verdict: 'Misconfigured',
-          detail: result.detail,
-          remedy: 'Serve a publicly trusted certificate, or set health.caBundle.',
-        };
-      return {
-        verdict: 'Unknown',
-        detail: `The operator has never reached this URL (${result.detail})`,
-        remedy: 'Check server.url, and that health.via names a route that can reach it.',
-      };
-  }
-}
-
-export const isWell = (result: ProbeResult, usesOAuth: boolean): boolean =>
-  result.kind === 'listed' || (result.kind === 'challenged' && usesOAuth);
+/** A switch-off this soon after a recovery is a relapse. */
+const RELAPSE_MS = HOUR;
 
 /** Keeps the first wording of a verdict, so that an error with a timestamp in it costs no writes. */
-export function withVerdict(health: Health, { verdict, detail, remedy }: Reading, now: number): Health {
-  if (verdict === health.verdict && remedy === health.remedy && health.since > 0) return health;
-  return {
-    ...health,
-    verdict,
-    detail,
-    remedy,
-    since: verdict === health.verdict && health.since > 0 ? health.since : now,
-  };
+function withVerdict(health: Health, { verdict, detail, remedy }: Reading, now: number): Health {
+  const isSameVerdict = verdict === health.verdict && health.since > 0;
+  if (isSameVerdict && remedy === health.remedy) return health;
+  return { ...health, verdict, detail, remedy, since: isSameVerdict ? health.since : now };
 }
 
 export const asDown = (health: Health, detail: string, now: number): Health => ({
@@ -78,6 +25,29 @@ export const asDown = (health: Health, detail: string, now: number): Health => (
   failing: undefined,
   blindAt: undefined,
 });
+
+export function asBlind(health: Health, now: number): Health {
+  const detail =
+    "This server fails its probes and so do the others, so the operator's own network is suspect";
+  return { ...withVerdict(health, { verdict: 'Unknown', detail, remedy: '' }, now), detail, blindAt: now };
+}
+
+/** The count of failures starts again. */
+export const asAcquitted = (health: Health, now: number): Health => ({
+  ...health,
+  blindAt: undefined,
+  failing: { since: now, strikes: 0, lastAt: now - 1 },
+});
+
+export function asSwitchedOff(health: Health, now: number): Health {
+  const isRelapse = health.recoveredAt !== undefined && now - health.recoveredAt < RELAPSE_MS;
+  return {
+    ...health,
+    latch: { at: now },
+    cappedAt: undefined,
+    relapses: isRelapse ? health.relapses + 1 : 0,
+  };
+}
 
 export const recoveryMs = (spec: StoreSpec, health: Health): number =>
   toMs(spec.health.recoverAfter) * 2 ** Math.min(health.relapses, MOST_DOUBLINGS);

@@ -1,7 +1,7 @@
 import { NOTHING_RECORDED } from '../apply/apply.ts';
 import { changesFor } from '../apply/changes.ts';
-import { describeStep } from '../decide/schedule.ts';
-import { type Step, without } from '../decide/step.ts';
+import { without } from '../decide/names.ts';
+import { describeStep, type Step } from '../decide/step.ts';
 import type { Lookout } from '../operator/lookout.ts';
 import { forecast } from '../plan/forecast.ts';
 import { unmetOf } from '../plan/obstacles.ts';

@@ -1,4 +1,4 @@
-import { LATE_WRITE_MS } from '../decide/outcome.ts';
+import { LATE_WRITE_MS } from '../decide/after-failure.ts';
 import { GoogleError } from '../google/failure.ts';
 import { type AppRecord, apps } from '../records/fleet.ts';
 import { getOrEmpty, put } from '../records/records.ts';

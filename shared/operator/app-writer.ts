@@ -1,5 +1,4 @@
-import { companionsOf, type ListChange, listsFor } from '../decide/app-list.ts';
-import { without } from '../decide/step.ts';
+import { companionsOf, type ListChange, listsFor, newCompanionsIn } from '../decide/app-list.ts';
 import type { GeminiClient } from '../gemini/client.ts';
 import type { App, AppRef } from '../gemini/resources.ts';
 import { attempt, type Failure, GoogleError } from '../google/failure.ts';
@@ -76,11 +75,8 @@ export class AppWriter {
     if (failure?.unanswered) lease.noteUnanswered();
     if (!failure) {
       const readBack = await this.#read(ref);
-      if (
-        batch.some(
-          ({ kind, dataStoreId }) => kind === 'attach' && readBack.dataStoreIds.includes(dataStoreId),
-        )
-      )
+      const attached = batch.filter(({ kind }) => kind === 'attach');
+      if (attached.some(({ dataStoreId }) => readBack.dataStoreIds.includes(dataStoreId)))
         lease.noteAttached();
       return batch.map((waiter) => [waiter, { app: readBack, uncertainUntil: lease.uncertainUntil }]);
     }
@@ -100,8 +96,7 @@ export class AppWriter {
 
   async #offer(ref: AppRef, lease: AppLease, app: App, lists: string[][]): Promise<Failure | undefined> {
     const send = async (list: string[]): Promise<void> => {
-      const newCompanions = without(companionsOf(app.id), app.dataStoreIds).filter((id) => list.includes(id));
-      await Promise.all(newCompanions.map((id) => this.#gemini.ensureEmptyDataStore(ref, id)));
+      await Promise.all(newCompanionsIn(list, app).map((id) => this.#gemini.ensureEmptyDataStore(ref, id)));
       await lease.beforePatch();
       await this.#gemini.setAppStores(ref, list);
     };

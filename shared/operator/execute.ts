@@ -59,14 +59,8 @@ function configure(
   if (part === 'displayName') return gemini.setDisplayName(ref, wanted.displayName);
   // New credentials go with the URL that Google holds. Only the `url` step moves it.
   const url = part === 'url' ? wanted.settings.url : connector.settings.url;
-  return gemini.patchConnector(
-    ref,
-    settingsPatch(
-      part === 'url' ? 'connection' : part,
-      { ...wanted, settings: { ...wanted.settings, url } },
-      connector,
-    ),
-  );
+  const sent = { ...wanted, settings: { ...wanted.settings, url } };
+  return gemini.patchConnector(ref, settingsPatch(part === 'url' ? 'connection' : part, sent, connector));
 }
 
 async function confirmOutage(
@@ -122,13 +116,8 @@ async function perform(
       // The server may change between our look and Google's, so it is looked at again.
       observer.update({ probe: undefined });
       if (step.how === 'api') return gemini.reloadTools(ref);
-      return gemini.patchConnector(
-        ref,
-        cataloguePatch(
-          connector,
-          known(seen.probe?.result.kind === 'listed' ? seen.probe.result.tools : null),
-        ),
-      );
+      const tools = seen.probe?.result.kind === 'listed' ? seen.probe.result.tools : undefined;
+      return gemini.patchConnector(ref, cataloguePatch(connector, known(tools)));
     }
     case 'enable':
     case 'disable':

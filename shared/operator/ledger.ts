@@ -1,9 +1,12 @@
+import { LATE_WRITE_MS } from '../decide/after-failure.ts';
+import { beforeStep } from '../decide/before-step.ts';
 import type { Decision } from '../decide/decide.ts';
 import { changesBetween } from '../decide/events.ts';
 import type { NewAlert } from '../decide/incidents.ts';
-import { afterStep, beforeStep, LATE_WRITE_MS, type Outcome, type Run } from '../decide/outcome.ts';
-import { setbackOf } from '../decide/setbacks.ts';
-import { changeOf, contentOf, keyOf, writesToGoogle } from '../decide/step.ts';
+import { afterStep, type Outcome } from '../decide/outcome.ts';
+import { attemptOf, setbackOf } from '../decide/setbacks.ts';
+import { changeOf, type Run, writesToGoogle } from '../decide/step.ts';
+import type { Failure } from '../google/failure.ts';
 import { appendHistory, type Change, type HistoryEntry } from '../records/history.ts';
 import { intents } from '../records/intent.ts';
 import { enqueueAlert } from '../records/outbox.ts';
@@ -19,6 +22,11 @@ import { type Instance, newLease, wakeAlerts } from './instance.ts';
 export class Superseded extends Error {}
 
 type Happening = Change & Pick<HistoryEntry, 'outcome' | 'error'>;
+
+function resultOf(failure: Failure | undefined): Pick<Happening, 'outcome' | 'error'> {
+  if (!failure) return { outcome: 'done' };
+  return { outcome: failure.unanswered ? 'unknown' : 'failed', error: failure.message };
+}
 
 /** One pass's hold on a store's records. Status, history and alerts are always committed together. */
 export class Ledger {
@@ -73,14 +81,8 @@ export class Ledger {
     const isRepeat =
       failure &&
       failure.code !== 'GoogleUnavailable' &&
-      setbackOf(memory, { of: keyOf(run.step), content: contentOf(run.step) })?.code === failure.code;
-    if (pending && !isRepeat) {
-      this.#unwritten.push({
-        ...pending,
-        outcome: !failure ? 'done' : failure.unanswered ? 'unknown' : 'failed',
-        error: failure?.message,
-      });
-    }
+      setbackOf(memory, attemptOf(run.step))?.code === failure.code;
+    if (pending && !isRepeat) this.#unwritten.push({ ...pending, ...resultOf(failure) });
     this.remember(afterStep(memory, run, outcome));
   }
 

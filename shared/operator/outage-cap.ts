@@ -1,14 +1,19 @@
 import DataLoader from 'dataloader';
 import pLimit from 'p-limit';
-import { without } from '../decide/step.ts';
+import { without } from '../decide/names.ts';
 import { outages } from '../records/fleet.ts';
 import type { Intent } from '../records/intent.ts';
 import { commitFresh, getOrEmpty, put } from '../records/records.ts';
-import { projectKeyOf, readRoster, readStores } from '../records/stores.ts';
+import { projectKeyOf, readRoster, readStores, type StoreRecord } from '../records/stores.ts';
 import { groupBy } from '../runtime/group.ts';
 import type { State } from '../state/state.ts';
 
 const capOf = (stores: number): number => Math.max(5, Math.floor(stores / 4));
+
+function isOut({ status }: StoreRecord): boolean {
+  const { latch, verdict } = status.memory.health;
+  return latch !== undefined || verdict === 'Down';
+}
 
 /** Lets at most a quarter of a project's stores, or five, be off for their health at once. */
 export class OutageCap {
@@ -57,14 +62,6 @@ export class OutageCap {
   /** Nobody gives a place back, which a crash could skip. Places are reclaimed when the list is full. */
   async #stillOut(names: string[]): Promise<string[]> {
     const { stores } = await readStores(this.#state, names);
-    return stores
-      .filter(
-        ({
-          status: {
-            memory: { health },
-          },
-        }) => health.latch || health.verdict === 'Down',
-      )
-      .map(({ intent }) => intent.name);
+    return stores.filter(isOut).map(({ intent }) => intent.name);
   }
 }

@@ -94,11 +94,8 @@ export class Reconciler {
       return 'nudged';
     };
     let store: StoredStore | undefined = first;
-    for (
-      let tries = 0;
-      store && tries < TRIES_WHEN_SUPERSEDED && !isHeldByAnother(instance, store.status.lease);
-      tries++
-    ) {
+    for (let tries = 0; store && tries < TRIES_WHEN_SUPERSEDED; tries++) {
+      if (isHeldByAnother(instance, store.status.lease)) return;
       const ledger = new Ledger(instance, store, this.#options.onStatus);
       if (afresh) ledger.remember(withoutBackoff(ledger.record.status.memory, instance.clock.now()));
       try {

@@ -1,15 +1,16 @@
 import type { InProcessBus } from '../bus/in-process.ts';
-import { isSettled } from '../decide/phase.ts';
+import { hasCaughtUp } from '../decide/phase.ts';
 import { outbox } from '../records/outbox.ts';
 import { readRoster, readStores, type StoredStore } from '../records/stores.ts';
 import { SECOND } from '../runtime/clock.ts';
 import { messageOf } from '../runtime/errors.ts';
 import type { Instance } from './instance.ts';
 import { reconcileMessage } from './messages.ts';
+import { reviseNetworkIncident } from './network-incident.ts';
 import { Postman } from './postman.ts';
 import { Reconciler } from './reconciler.ts';
 import type { Services } from './services.ts';
-import { reviseNetworkIncident, tick } from './sweep.ts';
+import { tick } from './sweep.ts';
 
 const WATCH_EVERY_MS = 5 * SECOND;
 
@@ -58,9 +59,7 @@ export class Runner {
     let stores = await this.#names();
     let errors = await this.#reconciler.reconcile({ stores }, true);
     for (let from = clock.now(); errors.length === 0 && !stopping?.aborted;) {
-      const unsettled = (await readStores(state, stores)).stores.filter(
-        ({ intent, status }) => !isSettled(status) || intent.serial !== status.observedSerial,
-      );
+      const unsettled = (await readStores(state, stores)).stores.filter((store) => !hasCaughtUp(store));
       stores = unsettled.map(({ intent }) => intent.name);
       if (stores.length === 0) break;
       await clock.sleep(tickMsFor(stores.length), stopping);

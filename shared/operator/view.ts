@@ -1,13 +1,13 @@
 import { NOTHING_TO_DO } from '../decide/finding.ts';
-import { isSettled } from '../decide/phase.ts';
+import { hasCaughtUp } from '../decide/phase.ts';
 import { offByRequest } from '../decide/requests.ts';
+import type { Verdict } from '../records/memory.ts';
+import type { Unreadable } from '../records/records.ts';
+import type { Held, Phase, Status } from '../records/status.ts';
+import { isCurrent, type StoreListing, type StoreRecord } from '../records/stores.ts';
 import { isoTime } from '../runtime/clock.ts';
 import { byName } from '../runtime/group.ts';
 import { collectionIdOf } from '../spec/defaults.ts';
-import type { Verdict } from '../records/memory.ts';
-import type { Unreadable } from '../records/records.ts';
-import type { Held, Phase } from '../records/status.ts';
-import type { StoreListing, StoreRecord } from '../records/stores.ts';
 
 /** A store as `status --json` prints it. These names are public. */
 export interface StoreView {
@@ -55,12 +55,16 @@ const PENDING = {
   nextStep: 'If this lasts, check that the operator is running.',
 };
 
-export function viewOf({ intent, status }: StoreRecord, now: number): StoreView {
+const awaitingOperator = ({ intent }: StoreRecord): Pick<Status, 'phase' | 'conditions'> => ({
+  phase: intent.pruned ? 'Removing' : 'Progressing',
+  conditions: [PENDING],
+});
+
+export function viewOf(record: StoreRecord, now: number): StoreView {
+  const { intent, status } = record;
   const { name, spec, generation, labels, source, commit } = intent;
   const { memory, observedGeneration, enabledActions, unconfirmedActions, heldActions } = status;
-  const isCurrent = intent.serial === status.observedSerial;
-  const phase = isCurrent ? status.phase : intent.pruned ? 'Removing' : 'Progressing';
-  const conditions = isCurrent ? status.conditions : [PENDING];
+  const { phase, conditions } = isCurrent(record) ? status : awaitingOperator(record);
   const { reason, message, nextStep } =
     conditions[0] ?? (phase === 'Ready' ? { reason: 'Ready', message: '', nextStep: '' } : PENDING);
   const { last } = memory.reload;
@@ -86,7 +90,7 @@ export function viewOf({ intent, status }: StoreRecord, now: number): StoreView 
       since: isoTime(since),
       cause,
     })),
-    settled: isCurrent && isSettled(status),
+    settled: hasCaughtUp(record),
     asWanted: phase === 'Ready' || (phase === 'Off' && offByRequest(intent, now) !== undefined),
     healthDetail: memory.health.detail,
     project: spec.project,

@@ -1,5 +1,4 @@
-import { companionsOf, listsFor } from '../decide/app-list.ts';
-import { without } from '../decide/step.ts';
+import { listsFor, newCompanionsIn } from '../decide/app-list.ts';
 import type { GeminiClient } from '../gemini/client.ts';
 import { dataStoreIdOf, type Place } from '../gemini/resources.ts';
 import { attempt } from '../google/failure.ts';
@@ -28,12 +27,10 @@ export function appPlansOf(forecasts: readonly Forecast[]): AppPlan[] {
     const { app, spec } = first;
     const changes = [first, ...rest].map(({ step }) => step);
     const [offered = app.dataStoreIds, fallback] = listsFor(app, changes);
-    const newIn = (list: string[] = []): string[] =>
-      without(companionsOf(app.id), app.dataStoreIds).filter((id) => list.includes(id));
-    const companions = newIn(offered);
+    const companions = newCompanionsIn(offered, app);
     // Google may refuse an empty list, and stores that activate at different times are attached one by one.
-    const possible = newIn(fallback ?? (app.dataStoreIds.length === 0 ? listsFor(app, [first.step])[0] : []));
-    const padding = companions.length > 0 ? companions : possible;
+    const [firstAlone = []] = app.dataStoreIds.length === 0 ? listsFor(app, [first.step]) : [];
+    const padding = companions.length > 0 ? companions : newCompanionsIn(fallback ?? firstAlone, app);
     const [before, after] = [app.dataStoreIds.length, offered.length];
     return {
       project: spec.project,

@@ -1,4 +1,4 @@
-import { without } from '../decide/step.ts';
+import { without } from '../decide/names.ts';
 import { sameJson } from '../runtime/digest.ts';
 import { listOf, oneLine } from '../runtime/text.ts';
 import { isMapping } from '../spec/shape.ts';

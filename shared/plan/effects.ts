@@ -1,5 +1,6 @@
 import type { Observation } from '../decide/observation.ts';
-import { type Step, type StepOf, without } from '../decide/step.ts';
+import { without } from '../decide/names.ts';
+import type { Step, StepOf } from '../decide/step.ts';
 import { type CatalogueTool, type Connector, dataStoreIdOf, settingsOf } from '../gemini/resources.ts';
 import type { Intent } from '../records/intent.ts';
 import type { Memory } from '../records/memory.ts';

@@ -1,7 +1,8 @@
 import type { StoreChange } from '../apply/changes.ts';
+import { beforeStep } from '../decide/before-step.ts';
 import { decide, type Decision } from '../decide/decide.ts';
 import type { Observation } from '../decide/observation.ts';
-import { afterStep, beforeStep } from '../decide/outcome.ts';
+import { afterStep } from '../decide/outcome.ts';
 import { servedBy } from '../decide/served.ts';
 import { contentOf, keyOf, type Step, writesToGoogle } from '../decide/step.ts';
 import { attempt, type Failure } from '../google/failure.ts';

@@ -76,7 +76,7 @@ const reloadSchema = z.object({
   sent: z
     .object({ how: z.enum(['api', 'catalog']), digest: z.string(), answeredAt: time.optional() })
     .optional(),
-
+  /** The latest reloads that did not work. */
   miss: z
     .object({
       how: z.enum(['api', 'catalog']),
@@ -89,6 +89,7 @@ const reloadSchema = z.object({
     .optional(),
   /** A reload that left no trace in the catalogue may be running still, and clear the selection when it ends. */
   lookBackAt: time.optional(),
+  /** When our latest reloads were sent. */
   recent: z.array(time).default([]),
   requested: z.boolean().default(false),
   /** Named in the spec, and still missing after a reload. */

@@ -16,6 +16,10 @@ export interface StoredStore extends StoreRecord {
   statusRead?: { id: string; version: string };
 }
 
+/** Whether the status speaks of the latest that people have asked for. */
+export const isCurrent = ({ intent, status }: StoreRecord): boolean =>
+  intent.serial === status.observedSerial;
+
 function join(intentDoc: Doc, statusDoc: Doc | undefined): StoredStore | Unreadable {
   const intent = decode(intents, intentDoc);
   if (intent instanceof Unreadable) return intent;

@@ -1,5 +1,5 @@
 import { companionsOf, listsFor } from '../decide/app-list.ts';
-import { without } from '../decide/step.ts';
+import { without } from '../decide/names.ts';
 import type { App } from '../gemini/resources.ts';
 import { GoogleError } from '../google/failure.ts';
 import { type Bench, readApp, Scratch, wantedOn } from './bench.ts';

@@ -1,5 +1,4 @@
-import { namesOf } from '../decide/tool-list.ts';
-import { without } from '../decide/step.ts';
+import { namesOf, without } from '../decide/names.ts';
 import type { Connector } from '../gemini/resources.ts';
 import { attempt, GoogleError } from '../google/failure.ts';
 import type { Tool } from '../mcp/probe-result.ts';

@@ -1,8 +1,7 @@
 import { listOf } from '../../runtime/text.ts';
 import type { Facts } from '../facts.ts';
 import type { Finding, Ruling } from '../finding.ts';
-import { describeStep } from '../schedule.ts';
-import { writesToGoogle } from '../step.ts';
+import { describeStep, writesToGoogle } from '../step.ts';
 
 /** For a store that is observed or suspended, the writes become a report. */
 export function underHandsOff({ handsOff, off }: Facts, ruling: Required<Ruling>): Required<Ruling> {

@@ -29,23 +29,13 @@ function suspect(
   const left = failing.since + toMs(spec.health.failAfter) - now;
   // The confirmation probes once more, which makes the third failure in a row.
   if (failing.strikes >= 2 && left <= 0) return { ...confirm, findings: [finding] };
-  return {
-    findings: [
-      {
-        ...finding,
-        pollMs: failing.strikes < 2 ? 1 : Math.min(left, Math.max(RETRY_MS, toMs(spec.health.failAfter) / 6)),
-        watch: true,
-      },
-    ],
-  };
+  const gapMs = Math.max(RETRY_MS, toMs(spec.health.failAfter) / 6);
+  return { findings: [{ ...finding, pollMs: failing.strikes < 2 ? 1 : Math.min(left, gapMs), watch: true }] };
 }
 
 function switchedOff(facts: Facts, latch: NonNullable<Health['latch']>): Ruling {
-  const {
-    spec,
-    connector,
-    memory: { health },
-  } = facts;
+  const { spec, connector } = facts;
+  const { health } = facts.memory;
   const backAt = latch.wellSince === undefined ? undefined : latch.wellSince + recoveryMs(spec, health);
   const isOff = connector?.enabled.length === 0;
   const finding: Finding = {
@@ -100,16 +90,8 @@ function remark({ spec, now, memory: { health } }: Facts): Ruling {
   if (health.verdict === 'Unmonitored') return { findings: [{ ...said, reason: 'Unmonitored' }] };
   if (health.verdict !== 'Unknown') return {};
   const alertAt = health.since + toMs(spec.activationTimeout);
-  return {
-    findings: [
-      {
-        ...said,
-        reason: 'HealthUnknown',
-        alert: now >= alertAt ? { kind: 'HealthUnknown', done } : undefined,
-      },
-    ],
-    wakeAt: [alertAt],
-  };
+  const alert: Finding['alert'] = now >= alertAt ? { kind: 'HealthUnknown', done } : undefined;
+  return { findings: [{ ...said, reason: 'HealthUnknown', alert }], wakeAt: [alertAt] };
 }
 
 /** Confirm an outage, latch the store off, and say what the server's health means. */

@@ -64,52 +64,31 @@ function create(facts: Facts): Ruling {
   };
 }
 
+/** Why a connector that exists cannot be used yet. */
+function notActive({ owned, memory, now }: Facts, { state, stateDetail }: Connector): Finding | undefined {
+  const pollMs = pollAfter(now - (owned?.request?.at ?? memory.progressingSince ?? now));
+  if (owned?.request?.kind === 'delete')
+    return progressing('Deleting', 'Google is still deleting the earlier store with this id.', pollMs);
+  if (state === 'activating')
+    return progressing('Activating', `Google reports ${stateDetail || 'no state'}.`, pollMs);
+  if (state === 'active') return undefined;
+  return {
+    phase: 'Failed',
+    reason: 'ActivationFailed',
+    message: sentence(`Google reports ${stateDetail}`),
+    nextStep: memory.everReady
+      ? 'Look at the store in the console. The operator goes on if Google recovers it.'
+      : 'Fix the cause. If the store stays failed, commit a new collectionId.',
+  };
+}
+
 /** Create the connector, and wait for Google to activate it. */
 export function provisioningRule(facts: Facts): Ruling {
-  const { connector, owned, seen, collectionId, memory, now } = facts;
+  const { connector, seen, collectionId } = facts;
   const found = seen.connectors.get(collectionId);
   if (found && !connector) return { findings: [conflict(facts, found)] };
   if (connector === undefined) return {};
   if (connector === null) return create(facts);
-
-  const waited = now - (owned?.request?.at ?? memory.progressingSince ?? now);
-  if (owned?.request?.kind === 'delete') {
-    return {
-      findings: [
-        progressing(
-          'Deleting',
-          'Google is still deleting the earlier store with this id.',
-          pollAfter(waited),
-        ),
-      ],
-    };
-  }
-  if (connector.state === 'activating') {
-    return {
-      findings: [
-        progressing(
-          'Activating',
-          `Google reports ${connector.stateDetail || 'no state'}.`,
-          pollAfter(waited),
-        ),
-      ],
-    };
-  }
-  if (connector.state === 'failed') {
-    const nextStep = memory.everReady
-      ? 'Look at the store in the console. The operator goes on if Google recovers it.'
-      : 'Fix the cause. If the store stays failed, commit a new collectionId.';
-    return {
-      findings: [
-        {
-          phase: 'Failed',
-          reason: 'ActivationFailed',
-          message: sentence(`Google reports ${connector.stateDetail}`),
-          nextStep,
-        },
-      ],
-    };
-  }
-  const problem = appProblem(facts);
+  const problem = notActive(facts, connector) ?? appProblem(facts);
   return { findings: problem && [problem] };
 }

@@ -4,8 +4,7 @@ import type { Reload } from '../../records/memory.ts';
 import { isStale, QUICK_RELOADS, wantedDigest } from '../catalogue.ts';
 import type { Facts } from '../facts.ts';
 import { consolePage, type Finding, progressing, type Ruling, waiting } from '../finding.ts';
-import { without } from '../step.ts';
-import { namesOf } from '../tool-list.ts';
+import { namesOf, without } from '../names.ts';
 import { pollAfter } from './provisioning.ts';
 
 /** A server whose list differs every time must not be reloaded without end. */
@@ -13,22 +12,18 @@ export const RELOAD_RATE = { most: 10, withinMs: 10 * MINUTE };
 
 function retryAt({ at, count, refused }: NonNullable<Reload['miss']>): number {
   if (refused) return at + DAY;
-  return (
-    at +
-    (count < QUICK_RELOADS
-      ? 2 ** (count - 1) * SECOND
-      : Math.min((count - QUICK_RELOADS + 1) * 5 * MINUTE, HOUR))
-  );
+  if (count < QUICK_RELOADS) return at + 2 ** (count - 1) * SECOND;
+  return at + Math.min((count - QUICK_RELOADS + 1) * 5 * MINUTE, HOUR);
+}
+
+interface Obstacle {
+  why: string;
+  until?: number;
+  isBrief?: boolean;
 }
 
 /** Why the operator cannot reload by itself, and until when. */
-function obstacle({
-  spec,
-  memory,
-  listed,
-  handsOff,
-  now,
-}: Facts): { why: string; until?: number; isBrief?: boolean } | undefined {
+function obstacle({ spec, memory, listed, handsOff, now }: Facts): Obstacle | undefined {
   const how = spec.actions.reload;
   const { miss, recent } = memory.reload;
   if (how === 'manual') return { why: 'The spec says `reload: manual`' };
@@ -128,15 +123,8 @@ export function reloadRule(facts: Facts): Ruling {
   if (connector === undefined || off || health.latch || shrunk) return {};
   const answeredAt = reload.sent?.answeredAt;
   if (answeredAt !== undefined && connector?.state === 'active') {
-    return {
-      findings: [
-        progressing(
-          'Reloading',
-          'Google has taken the reload, and does not show it yet.',
-          pollAfter(now - answeredAt),
-        ),
-      ],
-    };
+    const message = 'Google has taken the reload, and does not show it yet.';
+    return { findings: [progressing('Reloading', message, pollAfter(now - answeredAt))] };
   }
   const lacks = lackOf(facts);
   const isOld =

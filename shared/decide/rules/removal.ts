@@ -6,8 +6,9 @@ import type { Facts } from '../facts.ts';
 import { type Finding, merge, progressing, type Ruling, waiting } from '../finding.ts';
 import { wantedId } from '../ownership.ts';
 import { actionsOff, FORGOTTEN, isJustForgotten } from '../requests.ts';
-import { type Step, without } from '../step.ts';
-import { gitSelects, lostFrom, namesOf } from '../tool-list.ts';
+import { namesOf, without } from '../names.ts';
+import type { Step } from '../step.ts';
+import { gitSelects, lostFrom } from '../tool-list.ts';
 import { pollAfter } from './provisioning.ts';
 
 const outgoing = ({ intent, memory }: Facts): Owned[] =>
@@ -87,7 +88,10 @@ function retire(facts: Facts, owned: Owned): Ruling | undefined {
   if (steps.length > 0) return { steps, findings: lesser ? [lesser] : [] };
   if (connector && apps.some((app) => !seen.apps.has(app))) return {};
   // A store that Google is still making may yet appear, or attach itself through its gateway.
-  if (connector ? connector.state === 'activating' && connector.settings.gateway !== '' : request?.accepted) {
+  const mayYetChange = connector
+    ? connector.state === 'activating' && connector.settings.gateway !== ''
+    : request?.accepted;
+  if (mayYetChange) {
     return { findings: [progressing('Activating', `Google is still creating ${collectionId}.`, pollMs)] };
   }
   if (now >= memory.uncertainUntil) return undefined;

@@ -6,10 +6,11 @@ import { probeRouteOf } from '../../spec/defaults.ts';
 import { fightOver, isFoughtOver, whySet } from '../drift.ts';
 import type { Facts } from '../facts.ts';
 import { type Finding, merge, type Ruling, waiting } from '../finding.ts';
-import { needsPerson, setbackOf } from '../setbacks.ts';
-import { contentOf, keyOf, type Step, type StepOf } from '../step.ts';
-import { lostFrom, namesOf } from '../tool-list.ts';
-import { isWell, readingOf } from '../verdict.ts';
+import { isWell, readingOf } from '../reading.ts';
+import { attemptOf, needsPerson, setbackOf } from '../setbacks.ts';
+import type { Step, StepOf } from '../step.ts';
+import { namesOf } from '../names.ts';
+import { lostFrom } from '../tool-list.ts';
 import { hasCredentials, missingCredentials, wantedCredentials } from './credentials.ts';
 import { appProblem } from './provisioning.ts';
 
@@ -23,6 +24,9 @@ const replacementRequired = (what: string): Finding =>
   );
 
 const differs = ({ compared }: Facts, field: Field): boolean => compared[field]?.matches === false;
+
+const fight = (facts: Facts, field: Field): Finding | false =>
+  isFoughtOver(facts.memory, field) && fightOver(facts, field);
 
 function stepFor(
   { collectionId, compared, memory }: Facts,
@@ -40,7 +44,7 @@ function stepFor(
 }
 
 function isIgnored({ memory }: Facts, step: Step): boolean {
-  const setback = setbackOf(memory, { of: keyOf(step), content: contentOf(step) });
+  const setback = setbackOf(memory, attemptOf(step));
   return setback?.code === 'ChangeIgnored' && needsPerson(setback);
 }
 
@@ -87,44 +91,39 @@ function unreachableUrl({ seen: { candidate }, memory, spec, connector }: Facts)
   );
 }
 
-function connection(facts: Facts): Ruling {
+function rotation(facts: Facts): Ruling {
   const { memory, collectionId, handsOff, now } = facts;
   const credentials = wantedCredentials(facts);
   const neverSent = memory.credentials === undefined;
+  if (!credentials || (handsOff && neverSent)) return {};
   const isInDoubt = now >= (memory.resendCredentialsAt ?? Infinity);
-  const rotation: Ruling =
-    credentials && (isInDoubt || !sameJson(credentials, memory.credentials)) && !(handsOff && neverSent)
-      ? {
-          steps: [
-            {
-              kind: 'configure',
-              collectionId,
-              part: 'connection',
-              before: memory.credentials,
-              after: credentials,
-              reason: neverSent ? 'the credentials have not been sent yet' : 'the credentials changed',
-            },
-          ],
-        }
-      : {};
+  if (!isInDoubt && sameJson(credentials, memory.credentials)) return {};
+  const step: Configure = {
+    kind: 'configure',
+    collectionId,
+    part: 'connection',
+    before: memory.credentials,
+    after: credentials,
+    reason: neverSent ? 'the credentials have not been sent yet' : 'the credentials changed',
+  };
+  return { steps: [step] };
+}
+
+function connection(facts: Facts): Ruling {
   if (differs(facts, 'url')) {
     const step = stepFor(facts, 'url', 'url');
     const move = withCredentials(
       facts,
       step,
-      isFoughtOver(memory, 'url') && fightOver(facts, 'url'),
+      fight(facts, 'url'),
       isIgnored(facts, step) && replacementRequired('the server URL'),
       unreachableUrl(facts),
     );
     // While the old URL stays, the secret may still rotate, but only to the token URL that it already goes to.
-    return move.findings && !differs(facts, 'oauth') ? merge(move, rotation) : move;
+    return move.findings && !differs(facts, 'oauth') ? merge(move, rotation(facts)) : move;
   }
-  if (!differs(facts, 'oauth')) return rotation;
-  return withCredentials(
-    facts,
-    stepFor(facts, 'oauth', 'connection'),
-    isFoughtOver(memory, 'oauth') && fightOver(facts, 'oauth'),
-  );
+  if (!differs(facts, 'oauth')) return rotation(facts);
+  return withCredentials(facts, stepFor(facts, 'oauth', 'connection'), fight(facts, 'oauth'));
 }
 
 /** These send the whole connection again, so they wait until that is as wanted. */
@@ -136,17 +135,12 @@ function wholeConfig(facts: Facts): Ruling {
     return withCredentials(
       facts,
       step,
-      isFoughtOver(memory, 'gateway') && fightOver(facts, 'gateway'),
+      fight(facts, 'gateway'),
       isIgnored(facts, step) && replacementRequired('the Agent Gateway setting'),
     );
   }
-  if (
-    connector?.actionsConfigured ||
-    owned?.adopted ||
-    memory.actionsConfigureTried ||
-    !hasCredentials(facts)
-  )
-    return {};
+  const isBestLeft = connector?.actionsConfigured || owned?.adopted || memory.actionsConfigureTried;
+  if (isBestLeft || !hasCredentials(facts)) return {};
   return {
     steps: [
       {
@@ -163,13 +157,11 @@ function wholeConfig(facts: Facts): Ruling {
 
 /** Keep the connector's settings as the spec has them. */
 export function settingsRule(facts: Facts): Ruling {
-  const { connector, spec, memory } = facts;
+  const { connector, spec } = facts;
   if (connector?.state !== 'active') return {};
   const plain = (['description', 'instructions', 'citations', 'sensitiveDataPolicy', 'displayName'] as const)
     .filter((field) => differs(facts, field))
-    .map((field) =>
-      unless(stepFor(facts, field, field), isFoughtOver(memory, field) && fightOver(facts, field)),
-    );
+    .map((field) => unless(stepFor(facts, field, field), fight(facts, field)));
   const tagChanged = spec.tag !== undefined && connector.tag !== '' && connector.tag !== spec.tag;
   const tag: Ruling = tagChanged
     ? { findings: [replacementRequired(`the tag (now ${oneLine(connector.tag, 64)})`)] }

@@ -1,0 +1,12 @@
+export const namesOf = (named: readonly { name: string }[]): string[] => named.map(({ name }) => name);
+
+export const without = (all: readonly string[], some: readonly string[]): string[] => {
+  const left = new Set(some);
+  return all.filter((name) => !left.has(name));
+};
+
+/** The names that are in one list and not in the other. */
+export const inOnlyOne = (first: readonly string[], second: readonly string[]): string[] => [
+  ...without(first, second),
+  ...without(second, first),
+];
