@@ -3,6 +3,7 @@ import { without } from '../shared/decide/names.ts';
 import type { HistoryEntry } from '../shared/records/history.ts';
 import { sameJson } from '../shared/runtime/digest.ts';
 import { listOf, oneLine } from '../shared/runtime/text.ts';
+import { MAX_ENABLED_ACTIONS } from '../shared/spec/store.ts';
 
 const names = z.array(z.string());
 const actions = z.object({
@@ -13,19 +14,15 @@ const actions = z.object({
 
 function describeActions({ actions: concerned, after }: HistoryEntry): string | undefined {
   const state = actions.safeParse(after).data;
+  if (!state) return undefined;
   const stateOf = (name: string): string => {
-    if (state?.enabled.includes(name))
+    if (state.enabled.includes(name))
       return state.unconfirmed.includes(name) ? 'on, unconfirmed' : 'on, asks first';
-    const hold = state?.held.find((held) => held.name === name);
+    const hold = state.held.find((held) => held.name === name);
     return hold ? `held, ${hold.reason}` : 'off';
   };
-  return (
-    state &&
-    listOf(
-      concerned.map((name) => `${name} (${stateOf(name)})`),
-      100,
-    )
-  );
+  const described = concerned.map((name) => `${name} (${stateOf(name)})`);
+  return listOf(described, MAX_ENABLED_ACTIONS);
 }
 
 const fields = z

@@ -1,7 +1,9 @@
 import colors from 'picocolors';
+import { namesOf } from '../shared/decide/names.ts';
 import type { Backlog } from '../shared/operator/backlog.ts';
 import type { StoreView } from '../shared/operator/view.ts';
 import { PHASES, type Phase } from '../shared/records/status.ts';
+import { groupBy } from '../shared/runtime/group.ts';
 import { countOf, listOf, oneLine } from '../shared/runtime/text.ts';
 import { table } from './table.ts';
 
@@ -19,10 +21,12 @@ export const plain = (text: string): string => oneLine(text, 4000);
 export const phaseText = (phase: Phase): string => COLOR_OF[phase](phase);
 
 export function tally(views: readonly StoreView[]): string {
-  const counts = PHASES.map(
-    (phase) => [views.filter((view) => view.phase === phase).length, phase] as const,
-  ).filter(([count]) => count > 0);
-  return `${countOf(views.length, 'store')}${counts.length > 0 ? `: ${counts.map(([count, phase]) => `${count} ${phase}`).join(', ')}` : ''}`;
+  const byPhase = groupBy(views, ({ phase }) => phase);
+  const counts = PHASES.filter((phase) => byPhase.has(phase)).map(
+    (phase) => `${byPhase.get(phase)?.length} ${phase}`,
+  );
+  const total = countOf(views.length, 'store');
+  return counts.length > 0 ? `${total}: ${counts.join(', ')}` : total;
 }
 
 const actionsText = ({ enabledActions, heldActions }: StoreView): string =>
@@ -43,13 +47,12 @@ export const statusTable = (views: readonly StoreView[]): string =>
 
 /** Stores that say the same thing share a line. */
 function remarks(views: readonly StoreView[]): string[] {
-  const namesOf = new Map<string, string[]>();
-  for (const { name, message } of views.filter(
-    (view) => view.phase !== 'Ready' || view.incidents.length > 0,
-  )) {
-    if (message) namesOf.set(message, [...(namesOf.get(message) ?? []), name]);
-  }
-  return [...namesOf].map(([message, names]) => `${colors.bold(listOf(names))}: ${plain(message)}`);
+  const troubled = views.filter(
+    ({ phase, incidents, message }) => message && (phase !== 'Ready' || incidents.length > 0),
+  );
+  return [...groupBy(troubled, ({ message }) => message)].map(
+    ([message, group]) => `${colors.bold(listOf(namesOf(group)))}: ${plain(message)}`,
+  );
 }
 
 const backlogText = ({ routes }: Backlog): string[] =>
@@ -70,6 +73,12 @@ export function fleetText(
     lastLine,
   ];
   return sections.filter(Boolean).join('\n\n');
+}
+
+/** The first condition only says whether it is Ready. A store with no other speaks for itself. */
+function explanationsOf(view: StoreView): { reason: string; message: string; nextStep?: string }[] {
+  if (view.conditions.length > 1) return view.conditions.slice(1);
+  return view.phase === 'Ready' ? [] : [view];
 }
 
 export function storeText(view: StoreView): string {
@@ -95,11 +104,9 @@ export function storeText(view: StoreView): string {
       ? `${colors.bold(label.padEnd(14))} ${label === 'Phase' ? phaseText(view.phase) : plain(value)}`
       : [],
   );
-  const conditions =
-    view.conditions.length > 1 ? view.conditions.slice(1) : view.phase === 'Ready' ? [] : [view];
   return [
     facts.join('\n'),
-    ...conditions.map(
+    ...explanationsOf(view).map(
       ({ reason, message, nextStep }) =>
         `${colors.bold(reason)}: ${plain(message)}\n  Next: ${plain(nextStep ?? '')}`,
     ),

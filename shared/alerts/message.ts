@@ -1,9 +1,9 @@
 import { isoTime } from '../runtime/clock.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
-import { countOf, listOf, oneLine } from '../runtime/text.ts';
+import { countOf, listOf, oneLine, sentence } from '../runtime/text.ts';
 import { type Alert, type AlertKind, SEVERITY_OF } from './alert.ts';
 
-const MAX_ALERTS_PER_MESSAGE = 200;
+export const MAX_ALERTS_PER_MESSAGE = 100;
 const NAMES_SHOWN = 3;
 
 export interface Incident {
@@ -31,7 +31,6 @@ export interface AlertMessage {
 }
 
 const distinct = (values: readonly string[]): string[] => [...new Set(values)].sort();
-const sentence = (text: string): string => (/(^|[.!?…])$/.test(text) ? text : `${text}.`);
 
 function placeOf(stores: Alert['stores']): Pick<Incident, 'stores' | 'project' | 'app'> {
   return {

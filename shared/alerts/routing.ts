@@ -1,7 +1,6 @@
 import type { RouteSpec } from '../spec/route.ts';
 import { type Alert, SEVERITY_OF } from './alert.ts';
-
-const LARGEST_MESSAGE = 100;
+import { MAX_ALERTS_PER_MESSAGE } from './message.ts';
 
 export function routeTakes({ match, minSeverity }: RouteSpec, { kind, stores }: Alert): boolean {
   if (minSeverity === 'critical' && SEVERITY_OF[kind] !== 'critical') return false;
@@ -10,6 +9,9 @@ export function routeTakes({ match, minSeverity }: RouteSpec, { kind, stores }: 
   );
 }
 
+const hasRoomFor = (message: readonly Alert[], { kind, status }: Alert): boolean =>
+  message.length < MAX_ALERTS_PER_MESSAGE && message[0]?.kind === kind && message[0].status === status;
+
 /** Alerts of one kind and status travel together, as long as no store's news overtakes its earlier news. */
 export function groupAlerts(alerts: readonly Alert[]): Alert[][] {
   const messages: Alert[][] = [];
@@ -17,13 +19,7 @@ export function groupAlerts(alerts: readonly Alert[]): Alert[][] {
   for (const alert of alerts) {
     const subjects = [alert.id, ...alert.stores.map(({ name }) => `${name} ${alert.kind}`)];
     const after = Math.max(...subjects.map((subject) => lastMessageOf.get(subject) ?? -1));
-    const fitting = messages.findIndex(
-      ([first, ...rest], index) =>
-        index > after &&
-        first?.kind === alert.kind &&
-        first.status === alert.status &&
-        rest.length + 1 < LARGEST_MESSAGE,
-    );
+    const fitting = messages.findIndex((message, index) => index > after && hasRoomFor(message, alert));
     const index = fitting === -1 ? messages.push([]) - 1 : fitting;
     messages[index]?.push(alert);
     for (const subject of subjects) lastMessageOf.set(subject, index);

@@ -73,13 +73,12 @@ function changeTo(
   const isSameSpec = sameJson(old.spec, spec) && !old.pruned;
   if (isSameSpec && !isRename && sameJson(old.labels, labels))
     return { kind: 'unchanged', where, before, intent: old };
+  const firstName = old.formerName ?? (isRename ? old.name : undefined);
   // Overrides come along untouched: a commit never clears one.
-  const formerName =
-    spec.displayName === undefined ? (old.formerName ?? (isRename ? old.name : undefined)) : undefined;
   const intent = {
     ...old,
     ...given,
-    formerName,
+    formerName: spec.displayName === undefined ? firstName : undefined,
     generation: old.generation + Number(!isSameSpec),
     serial: old.serial + 1,
   };
@@ -105,8 +104,8 @@ function storeChanges(current: Current, input: Specs, options: ApplyOptions): St
   });
   const leftOut = [...absent].map((before): StoreChange => {
     const { intent } = before;
-    if (intent.pruned || !options.prune)
-      return { kind: intent.pruned ? 'unchanged' : 'orphan', before, intent };
+    if (intent.pruned) return { kind: 'unchanged', before, intent };
+    if (!options.prune) return { kind: 'orphan', before, intent };
     const commit = options.revision?.sha;
     return {
       kind: 'prune',
@@ -128,12 +127,9 @@ function routeChanges(current: Current, input: Specs, { source, prune }: ApplyOp
   const given = input.routes.map(({ metadata: { name }, spec, where }): RouteChange => {
     const before = recorded.get(name);
     recorded.delete(name);
-    return {
-      kind: !before ? 'add' : sameJson(before.value.spec, spec) ? 'unchanged' : 'change',
-      intent: { name, source, spec },
-      before,
-      where,
-    };
+    const intent = { name, source, spec };
+    if (!before) return { kind: 'add', intent, where };
+    return { kind: sameJson(before.value.spec, spec) ? 'unchanged' : 'change', intent, before, where };
   });
   const leftOut = [...recorded.values()].filter(({ value }) => value.source === source);
   return [

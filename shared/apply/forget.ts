@@ -6,7 +6,7 @@ import { intents, isStoreName } from '../records/intent.ts';
 import { enqueueAlert } from '../records/outbox.ts';
 import { commitFresh, decode, listRecords, put, remove, type Table, Unreadable } from '../records/records.ts';
 import { statuses } from '../records/status.ts';
-import type { Doc, State } from '../state/state.ts';
+import type { Doc, State, Write } from '../state/state.ts';
 import { type Asker, noSuchStore } from './overrides.ts';
 
 /** A damaged record may be dropped. One from a later release may not. */
@@ -15,6 +15,15 @@ function valueOf<T>(table: Table<T>, doc: Doc | undefined): T | undefined {
   if (!(record instanceof Unreadable)) return record?.value;
   if (record.isNewer) throw record;
   return undefined;
+}
+
+async function leaveRosters(state: State, name: string): Promise<Write[]> {
+  return (await listRecords(state, sources)).records.flatMap((source) => {
+    const members = source.value.members.filter((member) => member.name !== name);
+    return members.length < source.value.members.length
+      ? put(sources, source.id, { ...source.value, members }, source)
+      : [];
+  });
 }
 
 /** Drops a store's records and resolves its incidents. */
@@ -27,37 +36,15 @@ export function forgetStore(state: State, name: string, { actor, now }: Asker): 
     if (!intentDoc && !statusDoc) throw noSuchStore(name);
     const [intent, status] = [valueOf(intents, intentDoc), valueOf(statuses, statusDoc)];
     const at = Math.max(now, (status?.lastEventAt ?? 0) + 1);
-    const owners = (await listRecords(state, sources)).records.filter(({ value }) =>
-      value.members.some((member) => member.name === name),
-    );
+    const resolutions =
+      intent && status?.incidents.map((incident) => resolutionOf(intent, incident, FORGOTTEN));
+    const entry = { at, store: name, actor, generation: intent?.generation ?? 0 };
     const writes = [
       ...(intentDoc ? [remove(intents, intentDoc)] : []),
       ...(statusDoc ? [remove(statuses, statusDoc)] : []),
-      ...owners.map((source) =>
-        put(
-          sources,
-          source.id,
-          { ...source.value, members: source.value.members.filter((member) => member.name !== name) },
-          source,
-        ),
-      ),
-      ...(intent && status
-        ? status.incidents.map((incident) =>
-            enqueueAlert({ ...resolutionOf(intent, incident, FORGOTTEN), at }),
-          )
-        : []),
-      appendHistory(
-        {
-          at,
-          store: name,
-          actor,
-          generation: intent?.generation ?? 0,
-          step: 'forget',
-          reason: FORGOTTEN,
-          actions: [],
-        },
-        'forget',
-      ),
+      ...(await leaveRosters(state, name)),
+      ...(resolutions ?? []).map((alert) => enqueueAlert({ ...alert, at })),
+      appendHistory({ ...entry, step: 'forget', reason: FORGOTTEN, actions: [] }, 'forget'),
     ];
     return { writes, result: undefined };
   });

@@ -1,3 +1,4 @@
+import { secretRefsOf } from '../alerts/route-secrets.ts';
 import type { Intent } from '../records/intent.ts';
 import type { StoredStore } from '../records/stores.ts';
 import { UserError } from '../runtime/errors.ts';
@@ -46,16 +47,11 @@ const readability: Guard = ({ stores }, current) => {
 };
 
 const placement: Guard = ({ stores }) =>
-  stores
-    .filter(
-      ({ intent: { spec }, before }) =>
-        before &&
-        (before.intent.spec.project !== spec.project || before.intent.spec.location !== spec.location),
-    )
-    .map(
-      ({ where, intent, before }) =>
-        `${where}: ${intent.name} is in ${before?.intent.spec.project}/${before?.intent.spec.location}, and a store cannot change project or location. Add a store with a new name, and prune this one.`,
-    );
+  stores.flatMap(({ where, intent: { name, spec }, before }) => {
+    const { project, location } = before?.intent.spec ?? spec;
+    if (project === spec.project && location === spec.location) return [];
+    return `${where}: ${name} is in ${project}/${location}, and a store cannot change project or location. Add a store with a new name, and prune this one.`;
+  });
 
 const isNumber = (project: string): boolean => /^\d+$/.test(project);
 
@@ -140,10 +136,7 @@ const secrets: Guard = ({ stores, routes }, _, { isCloud }) => {
   ];
   const specs = [
     ...given(stores).map(({ where, intent }) => ({ where, refs: refsOf(intent) })),
-    ...given(routes).map(({ where, intent }) => ({
-      where,
-      refs: Object.values({ ...intent.spec, match: undefined }),
-    })),
+    ...given(routes).map(({ where, intent }) => ({ where, refs: Object.values(secretRefsOf(intent.spec)) })),
   ];
   return specs
     .filter(({ refs }) => isCloud && refs.some(usesEnv))

@@ -44,10 +44,13 @@ function granted(intent: Intent, request: Request, { actor, now }: Asker): Parti
 }
 
 function reasonOf(request: Request): string {
-  if (request.kind === 'reload')
-    return request.done ? 'done in the console' : request.force ? 'asked for, with --force' : 'asked for';
   if (request.kind === 'resume') return 'asked for';
-  return `${oneLine(request.reason ?? 'asked for')}${request.until === undefined ? '' : `, until ${isoTime(request.until)}`}`;
+  if (request.kind === 'reload') {
+    if (request.done) return 'done in the console';
+    return request.force ? 'asked for, with --force' : 'asked for';
+  }
+  const reason = oneLine(request.reason ?? 'asked for');
+  return request.until === undefined ? reason : `${reason}, until ${isoTime(request.until)}`;
 }
 
 export function recordRequest(state: State, name: string, request: Request, asker: Asker): Promise<Intent> {

@@ -24,10 +24,10 @@ export function actionsOf(forecast: Forecast, now: number): ActionsPlan {
   const catalogue = connectors.get(status.memory.subject)?.catalogue ?? [];
   const shown = [...(status.memory.tools?.tools ?? []), ...(hasFlags(catalogue) ? catalogue : [])];
   const isShown = new Set(shown.map(({ name }) => name));
-  const planned = (name: string): PlannedAction => ({
-    name,
-    confirmation: selection.hinted.has(name) ? 'none' : isShown.has(name) ? 'asks' : 'unknown',
-  });
+  const planned = (name: string): PlannedAction => {
+    if (selection.hinted.has(name)) return { name, confirmation: 'none' };
+    return { name, confirmation: isShown.has(name) ? 'asks' : 'unknown' };
+  };
   const isOn = !intent.pruned && !offByRequest(intent, now);
   return {
     gained: without(enabled, before).map(planned),

@@ -1,5 +1,5 @@
 import type { Observation } from '../decide/observation.ts';
-import { without } from '../decide/names.ts';
+import { namesOf, without } from '../decide/names.ts';
 import type { Step, StepOf } from '../decide/step.ts';
 import { type CatalogueTool, type Connector, dataStoreIdOf, settingsOf } from '../gemini/resources.ts';
 import type { Intent } from '../records/intent.ts';
@@ -25,12 +25,10 @@ function configured({ spec }: Intent, connector: Connector, { part }: StepOf<'co
   const wanted = settingsOf(spec);
   if (part === 'displayName') return connector;
   if (part === 'actionsConfigured') return { ...connector, actionsConfigured: true };
-  const changed =
-    part === 'connection'
-      ? { oauth: wanted.oauth }
-      : part === 'url'
-        ? { url: wanted.url, oauth: wanted.oauth }
-        : { [part]: wanted[part] };
+  const changed = {
+    ...(part !== 'connection' && { [part]: wanted[part] }),
+    ...((part === 'connection' || part === 'url') && { oauth: wanted.oauth }),
+  };
   return {
     ...connector,
     actionsConfigured: connector.actionsConfigured || part === 'gateway',
@@ -42,10 +40,9 @@ function configured({ spec }: Intent, connector: Connector, { part }: StepOf<'co
 function reloaded({ catalogue }: Connector, { probe }: Observation, selected: string[]): CatalogueTool[] {
   if (probe?.result.kind === 'listed')
     return probe.result.tools.map(({ name, description, readOnly }) => ({ name, description, readOnly }));
-  const loaded = catalogue.map(({ name }) => name);
   return [
     ...catalogue,
-    ...without(selected, loaded).map((name) => ({ name, description: '', readOnly: false })),
+    ...without(selected, namesOf(catalogue)).map((name) => ({ name, description: '', readOnly: false })),
   ];
 }
 

@@ -42,9 +42,9 @@ function stepNotes({ intent: { spec } }: Forecast, step: Step): Note[] {
 }
 
 function fateOf({ intent }: Forecast, ids: string[]): string {
-  if (ids.length === 0 && !isJustForgotten(intent)) return 'Nothing of it is left at Google.';
   if (isJustForgotten(intent))
     return 'It stays at Google as it is, with its actions on, and nothing manages it.';
+  if (ids.length === 0) return 'Nothing of it is left at Google.';
   return intent.spec.onRemove === 'delete'
     ? `${listOf(ids)} is DELETED at Google: users' authorizations are lost, and the id is locked for hours.`
     : `${listOf(ids)} is kept at Google, with its actions off and out of its app.`;

@@ -63,11 +63,7 @@ export function reloadAwaits({ intent: { spec }, start, steps, end }: Forecast):
 }
 
 function reloadNotes(forecast: Forecast): Note[] {
-  const {
-    intent: { spec },
-    steps,
-    end,
-  } = forecast;
+  const { intent, steps, end } = forecast;
   if (!steps.some(({ kind }) => kind === 'reload')) return [];
   const awaited = reloadAwaits(forecast);
   return [
@@ -78,7 +74,7 @@ function reloadNotes(forecast: Forecast): Note[] {
       'The server gave no tool list here, so this assumes that it has the tools that the spec names. Patterns may take more.',
     ),
     ...noteIf(
-      spec.auth.type === 'oauth' &&
+      intent.spec.auth.type === 'oauth' &&
         end.decision.selection.held.some(({ reason }) => reason === 'NotOnServer'),
       'assumption',
       'An OAuth server may list more tools to Gemini than to us. A held action that Gemini finds is switched on.',

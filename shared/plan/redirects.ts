@@ -50,17 +50,11 @@ function secretNotes({ intent, before }: Forecast, destinations: Destinations): 
     const { field, secret, to } = flow;
     const was = earlier.find((other) => other.field === field);
     if (sameJson(was, flow)) return [];
-    const moves = was && was.to !== to;
+    const message = `${field} (${secret}) will be sent to ${to}`;
+    if (was && was.to !== to) return { kind: 'redirect', message: `${message}, no longer to ${was.to}` };
     const isDiverted = destinations.get(anyVersion(secret))?.has(originOf(to)) === false;
-    const contrast = moves
-      ? `, no longer to ${was.to}`
-      : isDiverted
-        ? ', where no applied spec sends it'
-        : '';
-    return {
-      kind: moves || isDiverted ? 'redirect' : 'secret',
-      message: `${field} (${secret}) will be sent to ${to}${contrast}`,
-    };
+    if (isDiverted) return { kind: 'redirect', message: `${message}, where no applied spec sends it` };
+    return { kind: 'secret', message };
   });
 }
 
@@ -76,16 +70,12 @@ export function redirectNotes(forecast: Forecast, destinations: Destinations): N
       'redirect',
       `The ${what} changes from ${from} to ${to}. ${cargo} will go there.`,
     );
-  const credentials = clientSecretOf(intent.spec) === 'none' ? '' : 'The client secret and ';
+  const codes =
+    clientSecretOf(intent.spec) === 'none' ? "Users' codes" : "The client secret and users' codes";
   const { caBundle, token } = intent.spec.health;
   return [
     ...moved('server URL', was?.url, is.url, is.oauth ? "Users' tokens and data" : "Users' data"),
-    ...moved(
-      'token URL',
-      was?.oauth?.tokenUrl,
-      is.oauth?.tokenUrl,
-      credentials ? `${credentials}users' codes` : "Users' codes",
-    ),
+    ...moved('token URL', was?.oauth?.tokenUrl, is.oauth?.tokenUrl, codes),
     ...moved('sign-in URL', was?.oauth?.authorizationUrl, is.oauth?.authorizationUrl, 'Users who sign in'),
     ...secretNotes(forecast, destinations),
     ...noteIf(

@@ -1,19 +1,18 @@
+import { secretRefsOf } from '../alerts/route-secrets.ts';
 import type { RouteChange } from '../apply/changes.ts';
-import type { SecretRef } from '../spec/common.ts';
 import type { RouteSpec } from '../spec/route.ts';
 import { differences } from './differences.ts';
 import { type Note, noteIf, type RoutePlan } from './model.ts';
 import { nameOfSecret } from './redirects.ts';
 
-const secretsOf = (spec: RouteSpec): Record<string, SecretRef | undefined> => ({
-  url: spec.url,
-  routingKey: 'routingKey' in spec ? spec.routingKey : undefined,
-});
-
-const destinationOf = (spec: RouteSpec): string =>
-  `${spec.type} (${Object.entries(secretsOf(spec))
-    .flatMap(([field, ref]) => (ref ? `${field} in ${nameOfSecret(ref)}` : []))
-    .join(', ')})`;
+/** A signing key is no part of where alerts go. */
+function destinationOf(spec: RouteSpec): string {
+  const { url, routingKey } = secretRefsOf(spec);
+  const places = Object.entries({ url, routingKey }).flatMap(([field, ref]) =>
+    ref ? `${field} in ${nameOfSecret(ref)}` : [],
+  );
+  return `${spec.type} (${places.join(', ')})`;
+}
 
 function notesOf({ kind, intent: { spec }, before }: RouteChange): Note[] {
   const to = destinationOf(spec);

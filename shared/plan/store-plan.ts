@@ -30,6 +30,12 @@ function effectOf(forecast: Forecast): StorePlan['effect'] {
     : 'record';
 }
 
+function phaseOf(forecast: Forecast): StorePlan['phase'] {
+  const { farewell, status } = forecast.end.decision;
+  if (farewell) return undefined;
+  return reloadAwaits(forecast) ? 'Waiting' : status.phase;
+}
+
 function specNotes({ intent, before, steps, end }: Forecast): Note[] {
   if (!before) return [];
   const fieldsOf = ({ spec, labels }: Intent): object => ({ ...spec, labels });
@@ -57,14 +63,14 @@ export async function storePlanOf(
   forecast: Forecast,
   destinations: Destinations,
 ): Promise<StorePlan> {
-  const { intent, kind, where, steps, end, assumptions } = forecast;
+  const { intent, kind, where, steps, assumptions } = forecast;
   const actions = actionsOf(forecast, services.clock.now());
   return {
     name: intent.name,
     where,
     change: kind,
     effect: effectOf(forecast),
-    phase: end.decision.farewell ? undefined : reloadAwaits(forecast) ? 'Waiting' : end.decision.status.phase,
+    phase: phaseOf(forecast),
     steps: steps.map((step) => ({
       kind: step.kind,
       collectionId: step.collectionId,

@@ -63,7 +63,7 @@ describe('a message', () => {
 
   test.each([
     ['no alerts', []],
-    ['201 alerts', Array(201).fill(orders)],
+    ['101 alerts', Array(101).fill(orders)],
     ['two statuses', [orders, resolved]],
     ['two kinds', [orders, { ...orders, kind: 'ActionHeld' }]],
   ])('cannot hold %s', (_, alerts) => expect(() => messageOf(alerts)).toThrow(RangeError));
@@ -102,9 +102,9 @@ describe.each([
   });
 
   test('shows the first of a large group, their shared step once, and counts the rest', () => {
-    const texts = textsOf(Array.from({ length: 200 }, (_, n) => alertFor(`s${n}`)));
+    const texts = textsOf(Array.from({ length: 100 }, (_, n) => alertFor(`s${n}`)));
     expect(texts.filter((text) => text.startsWith('Next step'))).toHaveLength(1);
-    expect(texts.at(-1)).toMatch(/^195 more like this/);
+    expect(texts.at(-1)).toMatch(/^95 more like this/);
   });
 
   test("keeps a server's mentions and links as text", () => {

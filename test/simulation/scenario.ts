@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { SWITCH_VALUES } from '../../sandbox/gemini/model.ts';
 import { EVENTS } from './people.ts';
 
-export const STORES = ['a', 'b', 'c', 'd'];
+const STORES = ['a', 'b', 'c', 'd'];
 export const TROUBLE_SECONDS = 600;
 
 const rate = (most) => fc.constantFrom(0, most / 4, most);

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers';
 import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 
-export const START = Date.parse('2027-03-01T00:00:00Z');
+const START = Date.parse('2027-03-01T00:00:00Z');
 
 /** Time that passes only in `advance`, and chance that follows from a seed. */
 export class VirtualClock {

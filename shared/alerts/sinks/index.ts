@@ -2,17 +2,11 @@ import { UserError } from '../../runtime/errors.ts';
 import type { RouteSpec } from '../../spec/route.ts';
 import type { Alert } from '../alert.ts';
 import { messageOf } from '../message.ts';
+import type { RouteSecrets } from '../route-secrets.ts';
 import { googleChatBody } from './google-chat.ts';
 import { PAGER_DUTY_URL, pagerDutyBody } from './pager-duty.ts';
 import { slackBody } from './slack.ts';
 import { signatureHeaders } from './webhook.ts';
-
-/** The values behind a route's secret references. */
-export interface RouteSecrets {
-  url?: string;
-  signingKey?: string;
-  routingKey?: string;
-}
 
 export interface SinkRequest {
   url: string;
@@ -37,7 +31,7 @@ function post(address: string | undefined, payload: object): SinkRequest {
 /** The POST that tells `route` of `alerts`. No error repeats a secret. */
 export function requestFor(
   route: RouteSpec,
-  secrets: RouteSecrets,
+  secrets: RouteSecrets<string>,
   alerts: readonly Alert[],
   now: number,
 ): SinkRequest {
