@@ -134,8 +134,10 @@ export function fightOver({ intent }: Situation, field: Field): Finding {
   };
 }
 
+export const WHY_SET = { drift: 'changed outside git', spec: 'to match the spec' };
+
 /** The reason for a step that sets a field. */
 export const whySet = ({ notices }: Memory, field: Field): string =>
   notices.some(({ kind, subject }) => kind === 'DriftCorrected' && subject === field)
-    ? 'changed outside git'
-    : 'to match the spec';
+    ? WHY_SET.drift
+    : WHY_SET.spec;

@@ -1,4 +1,5 @@
 import { hasFlags } from '../decide/catalogue.ts';
+import { WHY_SET } from '../decide/drift.ts';
 import { offByRequest } from '../decide/requests.ts';
 import { promptedKeyOf } from '../decide/selection.ts';
 import { without } from '../decide/names.ts';
@@ -56,7 +57,7 @@ function losingPrompt({ before, end }: Forecast, { enabled, gained }: ActionsPla
 export function actionNotes(forecast: Forecast, actions: ActionsPlan): Note[] {
   const { gained, lost, pending } = actions;
   const why = new Set(forecast.steps.flatMap(({ kind, reason }) => (kind === 'disable' ? reason : [])));
-  why.delete('actions differs from the spec');
+  why.delete(WHY_SET.spec);
   const silenced = losingPrompt(forecast, actions);
   const byConfirmation = (['none', 'unknown', 'asks'] as const).flatMap((confirmation) => {
     const [soon, later] = [named(gained, confirmation), named(pending, confirmation)];

@@ -1,3 +1,4 @@
+import { WHY_SET } from '../decide/drift.ts';
 import { wantedId } from '../decide/ownership.ts';
 import { isJustForgotten } from '../decide/requests.ts';
 import type { Step, StepOf } from '../decide/step.ts';
@@ -16,7 +17,7 @@ function settingNotes({ part, before, after, reason }: StepOf<'configure'>): Not
   if (part === 'actionsConfigured') return [{ kind: 'setting', message: 'Marks its actions as configured' }];
   if (isMapping(after) && part === 'connection' && 'version' in after)
     return [{ kind: 'setting', message: `Sends Google the OAuth client's credentials (${reason})` }];
-  const drift = reason.endsWith('outside git') ? ' (undoes a change made outside git)' : '';
+  const drift = reason === WHY_SET.drift ? ' (undoes a change made outside git)' : '';
   return differences(before, after, part === 'connection' ? 'auth' : part).map(({ text }) => ({
     kind: 'setting',
     message: text + drift,
@@ -43,7 +44,7 @@ function stepNotes({ intent: { spec } }: Forecast, step: Step): Note[] {
 
 function fateOf({ intent }: Forecast, ids: string[]): string {
   if (isJustForgotten(intent))
-    return 'It stays at Google as it is, with its actions on, and nothing manages it.';
+    return 'It stays at Google as it is, with the same actions on, and nothing manages it.';
   if (ids.length === 0) return 'Nothing of it is left at Google.';
   return intent.spec.onRemove === 'delete'
     ? `${listOf(ids)} is DELETED at Google: users' authorizations are lost, and the id is locked for hours.`

@@ -49,6 +49,14 @@ test('a new store shows which actions run without confirmation, what is held, an
   expect(textOf(plan)).toContain('WITHOUT confirmation: list_orders');
 });
 
+test('a lost action has a reason only when it is not the spec', async () => {
+  const enabling = (enable, more) => orders({ actions: { enable }, ...more });
+  const plan = await planAfter(enabling(['get_order', 'refund']), enabling(['get_order']));
+  expect(said(plan.stores[0], 'loss')).toBe('Loses: refund');
+  const off = await operator.plan([enabling(['get_order', 'refund'], { enabled: false })]);
+  expect(said(off.stores[0], 'loss')).toBe('Loses: get_order, refund (The spec says `enabled: false`)');
+});
+
 test('a changed token URL is a warning, and users must authorize again', async () => {
   const tokenUrl = `${other.origin}/token`;
   const plan = await planAfter(orders({ auth: oauth() }), orders({ auth: oauth({ tokenUrl }) }));
