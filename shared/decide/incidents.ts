@@ -52,12 +52,13 @@ export function reviseIncidents(
     }
     const id = known?.id ?? shortDigestOf([intent.uid, kind, now]);
     const cause = joined(({ message }) => message);
-    incidents.push({ id, kind, since: known?.since ?? now, cause, subjects, labels: intent.labels });
+    const { since, labels } = known ?? { since: now, labels: intent.labels };
+    incidents.push({ id, kind, since, cause, subjects, labels });
     alerts.push({
       id,
       status: 'firing',
       kind,
-      stores: [alertStoreOf(intent)],
+      stores: [alertStoreOf({ ...intent, labels })],
       cause,
       done: joined(({ alert }) => alert?.done),
       nextStep: joined(({ nextStep }) => nextStep),

@@ -28,7 +28,7 @@ const incidentSchema = z.object({
   kind: alertKindSchema,
   since: z.number(),
   cause: z.string(),
-  /** As they were when it fired, so that its end reaches the same routes. */
+  /** As they were when it first fired, so that its end reaches the same routes. */
   labels: z.record(z.string(), z.string()),
   /** What it has been fired for. It fires again only for something new. */
   subjects: names,

@@ -73,6 +73,29 @@ test('a failing route delays no other, and gets everything in order once it work
   expect(JSON.stringify(fleet.logs)).not.toContain('hush-hush');
 });
 
+test('an incident that fires again after its store changed hands still ends where it began', async () => {
+  const { fleet, commit, got } = await threeStores((world) =>
+    world.addRoute('payments', { match: { team: 'payments' } }),
+  );
+  fleet.server('s0').releaseTool(tool('refund', { readOnly: true }));
+  await fleet.minutes(3);
+  const withUnknownTool = fleet.store(
+    's0',
+    { actions: { enable: ['refund', 'ghost'] } },
+    { team: 'another' },
+  );
+  await fleet.apply([withUnknownTool], { prune: false });
+  await fleet.minutes(3);
+  fleet.server('s0').releaseTool(tool('refund'));
+  await commit('another');
+  await fleet.minutes(3);
+  expect(got('payments').map(({ kind, status }) => `${kind} ${status}`)).toEqual([
+    'ActionHeld firing',
+    'ActionHeld firing',
+    'ActionHeld resolved',
+  ]);
+});
+
 describe('a route that rejects', () => {
   async function pickyRoute(rejects) {
     const { fleet } = await threeStores((world) => world.addRoute('picky'));
