@@ -19,12 +19,8 @@ const commit =
 /** A click needs a managed store to click on. */
 const click = (act) => async (run) => {
   const id = run.entry.spec.collectionId;
-  if (
-    !run.entry.present ||
-    run.fleet.model.store(id)?.state !== 'ACTIVE' ||
-    run.fleet.model.store(id).deleting
-  )
-    return;
+  const store = run.fleet.model.store(id);
+  if (!run.entry.present || store?.state !== 'ACTIVE' || store.deleting) return;
   run.witness.disturbance(run.fleet.clock.now());
   await act(run.fleet.model, id, run);
 };

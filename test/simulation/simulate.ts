@@ -45,11 +45,8 @@ async function settle(run) {
   const { fleet, witness } = run;
   let complaints = [];
   let quiet = 0;
-  for (
-    let minute = 0;
-    minute < MINUTES_TO_SETTLE && quiet < QUIET_MINUTES && witness.violations.length === 0;
-    minute++
-  ) {
+  const isDecided = () => quiet >= QUIET_MINUTES || witness.violations.length > 0;
+  for (let minute = 0; minute < MINUTES_TO_SETTLE && !isDecided(); minute++) {
     const before = fleet.counts.writes + fleet.model.writes.length;
     await fleet.minutes(1);
     const wrote = fleet.counts.writes + fleet.model.writes.length > before;
@@ -58,7 +55,7 @@ async function settle(run) {
     quiet = wrote || complaints.length > 0 ? 0 : quiet + 1;
     if (quiet === 0) await followAdvice(run);
   }
-  if (quiet >= QUIET_MINUTES || witness.violations.length > 0) return [];
+  if (isDecided()) return [];
   return complaints.length > 0
     ? complaints
     : [{ invariant: 'writes cease', detail: JSON.stringify(fleet.logs.slice(-3)) }];

@@ -29,7 +29,6 @@ export class Witness {
   #loads = new Map();
   #created = new Set();
   #inFlight = new Set();
-
   #sent = new WeakMap();
   #latches = new Map();
 
@@ -68,12 +67,8 @@ export class Witness {
     const { url, method, body } = request;
     const now = this.#fleet.clock.now();
     this.text(url, 'a URL');
-    if (
-      JSON.stringify(body ?? '')
-        .replace(/"client_secret":"[^"]*"/, '')
-        .includes(SECRET)
-    )
-      this.fail('no secret leaks', `the body of ${url}`);
+    const restOfBody = JSON.stringify(body ?? '').replace(/"client_secret":"[^"]*"/, '');
+    if (restOfBody.includes(SECRET)) this.fail('no secret leaks', `the body of ${url}`);
     if (!isWrite) return undefined;
     const horizon = (process.frozen.until > now - RACE_MS ? process.frozen.from : now) - RACE_MS;
     const id = body?.collectionId ?? collectionOf(url);
@@ -86,12 +81,9 @@ export class Witness {
     // A rename moves the lease from under its holder, and a frozen holder outlives its own.
     const wasRenamed =
       new Set(this.#git.since(now - 3 * RACE_MS).map(({ entries }) => entries.get(id?.[0])?.name)).size > 1;
-    if (
-      rival &&
-      !wasRenamed &&
-      Math.max(rival.process.frozen.until, process.frozen.until) < now - 2 * RACE_MS
-    )
-      this.fail('one writer at a time', `${method} ${url}`);
+    const neitherFroze =
+      rival && Math.max(rival.process.frozen.until, process.frozen.until) < now - 2 * RACE_MS;
+    if (neitherFroze && !wasRenamed) this.fail('one writer at a time', `${method} ${url}`);
     this.#inFlight.add(flight);
     return () => this.#inFlight.delete(flight);
   }
@@ -118,7 +110,6 @@ export class Witness {
     for (const { collection, id, content } of writes) {
       this.text(content?.body ?? '', `the record ${collection}/${id}`);
       if (collection === 'intents' && !content) this.#git.noteRemoved(id);
-
       if (collection === 'statuses' && content) this.#checkStatus(id, JSON.parse(content.body), process);
     }
   }
@@ -166,13 +157,9 @@ export class Witness {
       if (!listed.readOnly && owned) this.#prompted.add(owned.url + listed.name);
 
     const latchedAt = memory.health.latch?.at;
-    if (
-      latchedAt !== undefined &&
-      latchedAt !== this.#latches.get(name[0]) &&
-      !servers.get(owned.url).wasDownSince(latchedAt - 10 * 60_000)
-    ) {
+    const isNewLatch = latchedAt !== undefined && latchedAt !== this.#latches.get(name[0]);
+    if (isNewLatch && !servers.get(owned.url).wasDownSince(latchedAt - 10 * 60_000))
       this.fail('no switch-off of a server that stayed up', name);
-    }
     this.#latches.set(name[0], latchedAt);
 
     const isCalm =
