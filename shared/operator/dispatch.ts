@@ -7,7 +7,7 @@ import { getOrEmpty, listRecords, put, remove, timedId } from '../records/record
 import type { RouteSpec } from '../spec/route.ts';
 import { type Instance, reportUnreadable } from './instance.ts';
 
-/** The log is a route like any other, so that its lines are written once and never lost. No spec can have this name. */
+/** The log is a route like any other, so that its lines are never lost. No spec can have this name. */
 export const LOG_ROUTE = '_log';
 
 /** Keeps one commit small, however many routes there are. */
