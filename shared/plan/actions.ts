@@ -1,7 +1,8 @@
 import { hasFlags } from '../decide/catalogue.ts';
+import { WHY_SET } from '../decide/drift.ts';
 import { offByRequest } from '../decide/requests.ts';
 import { promptedKeyOf } from '../decide/selection.ts';
-import { without } from '../decide/step.ts';
+import { without } from '../decide/names.ts';
 import { listOf } from '../runtime/text.ts';
 import { connectorsNow } from './connectors.ts';
 import type { Forecast } from './forecast.ts';
@@ -24,10 +25,10 @@ export function actionsOf(forecast: Forecast, now: number): ActionsPlan {
   const catalogue = connectors.get(status.memory.subject)?.catalogue ?? [];
   const shown = [...(status.memory.tools?.tools ?? []), ...(hasFlags(catalogue) ? catalogue : [])];
   const isShown = new Set(shown.map(({ name }) => name));
-  const planned = (name: string): PlannedAction => ({
-    name,
-    confirmation: selection.hinted.has(name) ? 'none' : isShown.has(name) ? 'asks' : 'unknown',
-  });
+  const planned = (name: string): PlannedAction => {
+    if (selection.hinted.has(name)) return { name, confirmation: 'none' };
+    return { name, confirmation: isShown.has(name) ? 'asks' : 'unknown' };
+  };
   const isOn = !intent.pruned && !offByRequest(intent, now);
   return {
     gained: without(enabled, before).map(planned),
@@ -56,7 +57,7 @@ function losingPrompt({ before, end }: Forecast, { enabled, gained }: ActionsPla
 export function actionNotes(forecast: Forecast, actions: ActionsPlan): Note[] {
   const { gained, lost, pending } = actions;
   const why = new Set(forecast.steps.flatMap(({ kind, reason }) => (kind === 'disable' ? reason : [])));
-  why.delete('actions differs from the spec');
+  why.delete(WHY_SET.spec);
   const silenced = losingPrompt(forecast, actions);
   const byConfirmation = (['none', 'unknown', 'asks'] as const).flatMap((confirmation) => {
     const [soon, later] = [named(gained, confirmation), named(pending, confirmation)];
