@@ -1,5 +1,6 @@
 import { createServer } from 'node:http';
 import { GeminiModel, type Switches, type Timing } from './gemini/model.ts';
+import type { ListTools } from './gemini/world.ts';
 import { Faults, type Fault, type InjectedFault } from './http/faults.ts';
 import { front, type FrontOptions, type Stats } from './http/front.ts';
 import { listToolsOverHttp } from './http/list-tools.ts';
@@ -12,6 +13,8 @@ export interface SandboxOptions extends FrontOptions {
   timing?: Partial<Timing>;
   /** The model's clock; real time by default. */
   now?: () => number;
+  /** How a reload lists a server's tools; with the official MCP client by default. */
+  listTools?: ListTools;
 }
 
 export interface Sandbox {
@@ -33,8 +36,8 @@ export interface Sandbox {
 
 /** Serves a simulated Gemini Enterprise on a free loopback port. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const { switches, timing, now = Date.now } = options;
-  const model = new GeminiModel({ now, listTools: listToolsOverHttp, switches, timing });
+  const { switches, timing, now = Date.now, listTools = listToolsOverHttp } = options;
+  const model = new GeminiModel({ now, listTools, switches, timing });
   const faults = new Faults();
   const stats = { requests: 0, rateLimited: 0 };
   const server = createServer(front(model, faults, stats, options));

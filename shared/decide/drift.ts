@@ -68,10 +68,7 @@ export function compare(situation: Situation, memory: Memory, selection: Selecti
   const attachedTo = app?.dataStoreIds.includes(connector.dataStoreId) ? spec.app : '';
   return {
     ...Object.fromEntries(settings),
-    displayName:
-      seen.displayName === undefined
-        ? undefined
-        : pair(displayNameOf(intent.formerName ?? intent.name, spec), seen.displayName),
+    displayName: seen.displayName === undefined ? undefined : pair(displayNameOf(intent), seen.displayName),
     attachment: app ? pair(wantsAttached(situation, memory) ? spec.app : '', attachedTo) : undefined,
     actions: pair(wantedActions(situation, memory, selection), connector.enabled),
   };

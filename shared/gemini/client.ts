@@ -167,6 +167,6 @@ export class GeminiClient {
   ): GoogleRequest {
     const origin = this.#endpoint ?? originOf(location);
     const url = `${origin}/${version}/projects/${encodeURIComponent(project)}/locations/${location}${path}`;
-    return { method, url, quotaProject: project, body, isShared: path.includes('/engines') };
+    return { method, url, quotaProject: project, body, isShared: /\/engines|^\/collections\?/.test(path) };
   }
 }

@@ -22,7 +22,8 @@ export interface HttpRequest {
 
 const hungUp = (): Error => Object.assign(new Error('the connection was closed'), { code: 'ECONNRESET' });
 
-const timedOut = (ms: number): Error => Object.assign(new Error(`timed out after ${ms / SECOND}s`), { code: 'ETIMEDOUT' });
+const timedOut = (ms: number): Error =>
+  Object.assign(new Error(`timed out after ${ms / SECOND}s`), { code: 'ETIMEDOUT' });
 
 /** One request, with no redirect and no retry. */
 export function exchange(url: URL, agent: Agent, request: HttpRequest): Promise<Reply> {

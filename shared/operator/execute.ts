@@ -31,14 +31,12 @@ function known<T>(value: T | null | undefined): T {
   return value;
 }
 
-function wantedBy(
-  { intent: { name, formerName, spec } }: StoreRecord,
-  { seen, clientSecret }: Observer,
-): Wanted {
+function wantedBy({ intent }: StoreRecord, { seen, clientSecret }: Observer): Wanted {
+  const { spec } = intent;
   const { auth } = spec;
   return {
     settings: settingsOf(spec),
-    displayName: displayNameOf(formerName ?? name, spec),
+    displayName: displayNameOf(intent),
     tag: spec.tag,
     appName: seen.apps.get(spec.app)?.name ?? '',
     client:

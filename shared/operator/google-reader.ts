@@ -3,6 +3,7 @@ import { ownedBy, wantedId } from '../decide/ownership.ts';
 import { attempt } from '../google/failure.ts';
 import type { Intent } from '../records/intent.ts';
 import type { Memory } from '../records/memory.ts';
+import { displayNameOf } from '../spec/defaults.ts';
 import type { Lookout } from './lookout.ts';
 
 interface Holder {
@@ -60,9 +61,8 @@ export class GoogleReader {
       memory.tracks.displayName?.held === false || memory.setbacks.some(({ of }) => of === 'read');
     if (!this.withDisplayName && !isInDoubt) return;
     const ref = { ...intent.spec, collectionId: owned.collectionId };
-    await this.#read(this.#lookout.services.gemini.getCollection(ref), (collection) => ({
-      displayName: collection?.displayName,
-    }));
+    const expected = displayNameOf(intent);
+    await this.#read(this.#lookout.displayNames.read(ref, expected), (name) => ({ displayName: name }));
   }
 
   async #read<T>(reading: Promise<T>, take: (value: T) => Partial<Observation>): Promise<void> {

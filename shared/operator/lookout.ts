@@ -12,6 +12,7 @@ import { shortDigestOf } from '../runtime/digest.ts';
 import { collectionIdOf, probeRouteOf } from '../spec/defaults.ts';
 import { toMs } from '../spec/duration.ts';
 import type { State } from '../state/state.ts';
+import { DisplayNames } from './display-names.ts';
 import { probeTargetFor } from './probe-target.ts';
 import { PromptMemory } from './prompt-memory.ts';
 import type { Services } from './services.ts';
@@ -29,6 +30,7 @@ const NOT_PROBED: ProbeResult = {
 export class Lookout {
   readonly services: Services;
   readonly prompts: PromptMemory;
+  readonly displayNames: DisplayNames;
   readonly #state: State | undefined;
   readonly #probeSlots = pLimit(PROBE_SLOTS.count);
   readonly #apps: DataLoader<AppRef, App | null>;
@@ -38,6 +40,7 @@ export class Lookout {
     this.services = services;
     this.#state = state;
     this.prompts = new PromptMemory(state, readOnly);
+    this.displayNames = new DisplayNames(services.gemini);
     this.#apps = new DataLoader((refs) => this.#readApps(refs), { cache: false });
   }
 

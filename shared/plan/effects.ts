@@ -56,7 +56,7 @@ export function effectOf(
   const leaving = (next: Connector | null | undefined): Partial<Observation> => ({
     connectors: new Map(seen.connectors).set(step.collectionId, next ?? null),
   });
-  const displayName = displayNameOf(intent.formerName ?? intent.name, intent.spec);
+  const displayName = displayNameOf(intent);
   switch (step.kind) {
     case 'create':
       return { ...leaving(created(intent, step.collectionId)), displayName };

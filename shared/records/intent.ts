@@ -23,7 +23,7 @@ const intentSchema = z.object({
   /** Counts every change, overrides and requests included. */
   serial: z.number(),
   commit: z.string().optional(),
-  /** The name before a rename. It stays the default display name, so that a rename changes nothing at Google. */
+  /** The name before the first rename. */
   formerName: z.string().optional(),
   pruned: z.boolean().default(false),
   off: overrideSchema.optional(),

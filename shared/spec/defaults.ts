@@ -4,7 +4,9 @@ import type { StoreSpec } from './store.ts';
 
 export const collectionIdOf = (name: string, spec: StoreSpec): string => spec.collectionId ?? name;
 
-export const displayNameOf = (name: string, spec: StoreSpec): string => spec.displayName ?? name;
+/** The name before a rename stays the default, so that a rename changes nothing at Google. */
+export const displayNameOf = (store: { name: string; formerName?: string; spec: StoreSpec }): string =>
+  store.spec.displayName ?? store.formerName ?? store.name;
 
 export const probeRouteOf = (spec: StoreSpec): 'direct' | 'gemini' | 'none' =>
   spec.health.via ?? (spec.server.agentGateway ? 'gemini' : 'direct');

@@ -1,15 +1,17 @@
 import { rmSync } from 'node:fs';
 import { ordersTools } from '../../sandbox/servers/index.ts';
 import { APP, OTHER_STORES, PROJECT, startWorld, storeSpec } from '../support/world.ts';
-
-import { startLightServer } from './light-server.ts';
+import { listLightly, startLightServer } from './light-server.ts';
 
 export const LATENCY_MS = 100;
 const ENABLED = ['get_order', 'refund'];
 
 /** Each store has a URL of its own, so that no probe can stand for another. */
 export async function withFleet({ count, apps = 1, exists = false, originOf, ...sandbox }, measure) {
-  const world = await startWorld({ latencyMs: LATENCY_MS, ...sandbox }, startLightServer);
+  const world = await startWorld(
+    { latencyMs: LATENCY_MS, listTools: listLightly, ...sandbox },
+    startLightServer,
+  );
   const appOf = (index) => (index % apps === 0 ? APP : `app-${index % apps}`);
   for (let index = 1; index < apps; index++)
     world.model.addApp({ project: PROJECT, id: appOf(index), dataStoreIds: OTHER_STORES });

@@ -1,5 +1,6 @@
-import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { once } from 'node:events';
+import { createServer, request as send } from 'node:http';
+import { json, text } from 'node:stream/consumers';
 import { listen, shutDown } from '../../sandbox/http/listen.ts';
 
 /**
@@ -38,4 +39,13 @@ export async function startLightServer({ tools }) {
     hang: (on) => (isHanging = on),
     close: () => shutDown(http),
   };
+}
+
+/** Google's side of a reload. With the SDK's client, a hundred at once queue for half a second on the sandbox's one thread. */
+export async function listLightly(url) {
+  const asked = send(url, { method: 'POST' }).end(
+    JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' }),
+  );
+  const [reply] = await once(asked, 'response');
+  return JSON.parse(/^data: (.*)$/m.exec(await text(reply))[1]).result.tools;
 }
