@@ -6,6 +6,8 @@ import { chunksOf } from '../runtime/group.ts';
 import { AppLease } from './app-lease.ts';
 import type { Instance } from './instance.ts';
 
+const GATHER = { pauseMs: 20, pauses: 5 };
+
 export interface Written {
   /** As read back. */
   app: App;
@@ -45,6 +47,7 @@ export class AppWriter {
   async #drain(ref: AppRef, appName: string, queue: Waiter[]): Promise<void> {
     this.#queues.set(appName, queue);
     while (queue.length > 0) {
+      await this.#gather(queue);
       let batch: Waiter[] | undefined;
       try {
         const outcomes = await AppLease.hold(this.#instance, appName, async (lease) => {
@@ -60,6 +63,14 @@ export class AppWriter {
       }
     }
     this.#queues.delete(appName);
+  }
+
+  /** A change that just misses a patch waits for three more calls, so the patch waits while changes keep coming. */
+  async #gather(queue: readonly Waiter[]): Promise<void> {
+    for (let pauses = 0, counted = 0; queue.length > counted && pauses < GATHER.pauses; pauses++) {
+      counted = queue.length;
+      await this.#instance.clock.sleep(GATHER.pauseMs);
+    }
   }
 
   async #write(
