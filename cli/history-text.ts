@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import { without } from '../shared/decide/names.ts';
 import type { HistoryEntry } from '../shared/records/history.ts';
 import { sameJson } from '../shared/runtime/digest.ts';
+import { without } from '../shared/runtime/names.ts';
 import { listOf, oneLine } from '../shared/runtime/text.ts';
 import { MAX_ENABLED_ACTIONS } from '../shared/spec/store.ts';
 
 const names = z.array(z.string());
+const namesOrNone = names.default([]);
 const actions = z.object({
   enabled: names,
   unconfirmed: names,
@@ -42,7 +43,7 @@ function differences(before: unknown, after: unknown, path: string[] = []): stri
       differences(old.get(key), next.get(key), [...path, key]),
     );
 
-  const [was, is] = [before, after].map((value) => names.default([]).safeParse(value).data);
+  const [was, is] = [before, after].map((value) => namesOrNone.safeParse(value).data);
   const words =
     was && is
       ? [...without(is, was).map((name) => `+${name}`), ...without(was, is).map((name) => `-${name}`)]

@@ -11,7 +11,7 @@ type Bundle = (require: NodeJS.Require, filename: string) => void;
 const filename = join(__dirname, 'cli.cjs');
 const cache = join(__dirname, CODE_CACHE);
 const script = new Script(readFileSync(filename, 'utf8'), {
-  filename,
+  filename: 'cli.cjs',
   cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
 });
 (script.runInThisContext() as Bundle)(require, filename);

@@ -1,4 +1,9 @@
+import { oneLine } from '../shared/runtime/text.ts';
+
 export const EXIT = { fine: 0, error: 1, notAsWanted: 2 } as const;
+
+/** Text from a record or a server, made harmless for a terminal. */
+export const plain = (text: string): string => oneLine(text, 4000);
 
 export const print = (text: string): void => void process.stdout.write(`${text}\n`);
 

@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { StoreView } from '../shared/operator/view.ts';
-import { byName } from '../shared/runtime/group.ts';
-import { phaseText, plain, statusTable, tally } from './status-text.ts';
+import { byName } from '../shared/runtime/names.ts';
+import { plain } from './output.ts';
+import { phaseText, statusTable, tally } from './status-text.ts';
 
 const REDRAW_MS = 100;
 

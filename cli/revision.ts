@@ -6,6 +6,9 @@ import type { ApplyOptions } from '../shared/apply/changes.ts';
 /** A state folder or a log beside the specs must not hide their commit, and so switch off the check of its age. */
 const mayBeSpec = (path: string): boolean => /\.(ya?ml|json)$/i.test(path) && !/(^|\/)\.[^.]/.test(path);
 
+const folderOf = (path: string): string =>
+  statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
+
 /**
  * The commit that the specs come from: the one given, or else HEAD if git holds exactly these files.
  * Git runs where the specs are, and its absence only means that less is known.
@@ -15,18 +18,12 @@ export function revisionOf(
   given: string | undefined,
 ): Pick<ApplyOptions, 'revision' | 'isAncestor'> {
   const files = paths.filter((path) => path !== '-').map((path) => resolve(path));
-  const [first] = files;
-  const cwd =
-    first === undefined
-      ? '.'
-      : statSync(first, { throwIfNoEntry: false })?.isDirectory()
-        ? first
-        : dirname(first);
+  const cwd = folderOf(files[0] ?? '.');
   const git = (...args: string[]): { status: number | null; stdout: string | null } =>
     spawnSync('git', ['--literal-pathspecs', ...args], { cwd, encoding: 'utf8' });
   const isAncestor = (older: string, newer: string): boolean | undefined => {
     const { status } = git('merge-base', '--is-ancestor', older, newer);
-    return status === 0 ? true : status === 1 ? false : undefined;
+    return status === 0 || status === 1 ? status === 0 : undefined;
   };
 
   if (given === undefined && files.length !== paths.length) return {};

@@ -1,10 +1,11 @@
 import colors from 'picocolors';
-import { namesOf } from '../shared/decide/names.ts';
 import type { Backlog } from '../shared/operator/backlog.ts';
 import type { StoreView } from '../shared/operator/view.ts';
 import { PHASES, type Phase } from '../shared/records/status.ts';
 import { groupBy } from '../shared/runtime/group.ts';
-import { countOf, listOf, oneLine } from '../shared/runtime/text.ts';
+import { namesOf } from '../shared/runtime/names.ts';
+import { countOf, listOf } from '../shared/runtime/text.ts';
+import { plain } from './output.ts';
 import { table } from './table.ts';
 
 const COLOR_OF: Record<Phase, (text: string) => string> = {
@@ -15,8 +16,6 @@ const COLOR_OF: Record<Phase, (text: string) => string> = {
   Off: colors.magenta,
   Failed: colors.red,
 };
-
-export const plain = (text: string): string => oneLine(text, 4000);
 
 export const phaseText = (phase: Phase): string => COLOR_OF[phase](phase);
 

@@ -36,6 +36,6 @@ await build({
 
 // V8 would compile each function only at its first call. It refuses bytecode saved under other flags.
 setFlagsFromString('--no-lazy');
-const script = new Script(readFileSync('dist/bin/cli.cjs', 'utf8'));
+const script = new Script(readFileSync('dist/bin/cli.cjs', 'utf8'), { filename: 'cli.cjs' });
 setFlagsFromString('--lazy');
 writeFileSync(`dist/bin/${CODE_CACHE}`, script.createCachedData());

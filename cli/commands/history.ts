@@ -7,8 +7,7 @@ import { idSchema } from '../../shared/spec/common.ts';
 import { parsedBy, timeArgument } from '../arguments.ts';
 import { withBackend } from '../backend.ts';
 import { describeEntry } from '../history-text.ts';
-import { examples, note, print, printJson } from '../output.ts';
-import { plain } from '../status-text.ts';
+import { examples, note, plain, print, printJson } from '../output.ts';
 import { table } from '../table.ts';
 
 function historyText(entries: readonly HistoryEntry[]): string {

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Command } from 'commander';
-import { warning } from '../../shared/checks/finding.ts';
+import { warningOf } from '../../shared/checks/finding.ts';
 import { messageOf, UserError } from '../../shared/runtime/errors.ts';
 import { readSettings } from '../../shared/runtime/settings.ts';
 import { countOf } from '../../shared/runtime/text.ts';
@@ -46,7 +46,7 @@ async function init(argument: string, options: Choices & { out?: string; json?: 
   const ofServer = report.findings.filter(
     ({ severity, tool }) => severity === 'warning' && tool === undefined,
   );
-  const ofSpec = adviceFor(store).map(({ rule, message, fix }) => warning(rule, message, fix));
+  const ofSpec = adviceFor(store).map(warningOf);
   for (const line of renderFindings([...ofServer, ...ofSpec], false)) note(line);
   if (!options.project || !options.app)
     note('Replace the placeholders in spec.project and spec.app, or give --project and --app.');

@@ -16,11 +16,10 @@ import { durationArgument } from '../arguments.ts';
 import { type Backend, withBackend } from '../backend.ts';
 import { onInterrupt } from '../interrupt.ts';
 import { printOutcome } from '../outcome.ts';
-import { examples, jsonText, note, warn } from '../output.ts';
+import { examples, jsonText, note, plain, warn } from '../output.ts';
 import { type Progress, startProgress } from '../progress.ts';
 import { recordSpecs } from '../record-specs.ts';
 import { PATHS_HELP } from '../specs.ts';
-import { plain } from '../status-text.ts';
 
 interface RunFlags extends ApplyFlags {
   once?: boolean;

@@ -6,8 +6,7 @@ import type { Target } from '../../shared/verify/bench.ts';
 import { parsedBy } from '../arguments.ts';
 import { serverUrl } from '../doctor/server-url.ts';
 import { stopSignal } from '../interrupt.ts';
-import { examples, EXIT, note, print, printJson } from '../output.ts';
-import { plain } from '../status-text.ts';
+import { examples, EXIT, note, plain, print, printJson } from '../output.ts';
 import { getConsent } from '../verify/consent.ts';
 import { verificationText } from '../verify/render.ts';
 

@@ -5,8 +5,8 @@ import type { StoreView } from '../../shared/operator/view.ts';
 import { readHistory } from '../../shared/records/history.ts';
 import { SECOND, systemClock } from '../../shared/runtime/clock.ts';
 import { UserError } from '../../shared/runtime/errors.ts';
-import { print } from '../output.ts';
-import { phaseText, plain } from '../status-text.ts';
+import { plain, print } from '../output.ts';
+import { phaseText } from '../status-text.ts';
 import type { Stage } from './stage.ts';
 import { type Scene, STORE } from './story.ts';
 

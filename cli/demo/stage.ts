@@ -22,8 +22,7 @@ import { readSettings } from '../../shared/runtime/settings.ts';
 import { loadSpecs } from '../../shared/spec/load.ts';
 import { openEmbeddedState } from '../../shared/state/embedded.ts';
 import type { State } from '../../shared/state/state.ts';
-import { note } from '../output.ts';
-import { plain } from '../status-text.ts';
+import { note, plain } from '../output.ts';
 
 /** The real operator, running among a simulated Google, an MCP server and a webhook, all on loopback. */
 export interface Stage {

@@ -1,4 +1,4 @@
-import { warning, type Finding } from '../../shared/checks/finding.ts';
+import { type Finding, warning, warningOf } from '../../shared/checks/finding.ts';
 import {
   oauthNotInSpec,
   oauthSetUp,
@@ -66,7 +66,7 @@ export async function signInFindings(
     const provider =
       discovery?.provider ?? (await discoverProvider(fetch, new URL(auth.authorizationUrl).origin));
     return [
-      ...adviceFor(store).map(({ rule, message, fix }) => warning(rule, message, fix)),
+      ...adviceFor(store).map(warningOf),
       ...(provider ? providerFindings(auth, provider) : []),
       ...(await openerFindings(fetch, signInUrl(auth))),
       redirectUri,

@@ -1,5 +1,5 @@
 import escapeHtml from 'escape-html';
-import { plain } from '../status-text.ts';
+import { plain } from '../output.ts';
 
 export interface Markup {
   readonly source: string;

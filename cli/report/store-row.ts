@@ -1,4 +1,4 @@
-import { without } from '../../shared/decide/names.ts';
+import { without } from '../../shared/runtime/names.ts';
 import { listOf } from '../../shared/runtime/text.ts';
 import type { ReportedStore } from './data.ts';
 import { type Markup, markup } from './html.ts';

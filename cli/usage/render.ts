@@ -2,7 +2,7 @@ import colors from 'picocolors';
 import { groupBy } from '../../shared/runtime/group.ts';
 import { countOf, listOf } from '../../shared/runtime/text.ts';
 import type { StoreUsage, Usage, Verdict } from '../../shared/usage/judge.ts';
-import { plain } from '../status-text.ts';
+import { plain } from '../output.ts';
 import { table } from '../table.ts';
 
 const WORDS: Record<Verdict, string> = {

@@ -1,7 +1,7 @@
 import colors from 'picocolors';
 import { sentence } from '../../shared/runtime/text.ts';
 import type { Verification } from '../../shared/verify/verify.ts';
-import { plain } from '../status-text.ts';
+import { plain } from '../output.ts';
 import { table } from '../table.ts';
 
 export function verificationText({ results, deleted, left }: Verification): string {

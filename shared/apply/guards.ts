@@ -1,10 +1,10 @@
-import { secretRefsOf } from '../alerts/route-secrets.ts';
 import type { Intent } from '../records/intent.ts';
 import type { StoredStore } from '../records/stores.ts';
 import { UserError } from '../runtime/errors.ts';
 import { groupBy } from '../runtime/group.ts';
 import { countOf, listOf } from '../runtime/text.ts';
 import { collectionIdOf } from '../spec/defaults.ts';
+import { secretsUsedBy } from '../spec/secrets-used.ts';
 import type { ApplyOptions, Changes, Current, RouteChange, StoreChange } from './changes.ts';
 
 const FREE_REMOVALS = 3;
@@ -127,21 +127,10 @@ const freshness: Guard = (_, { source: { revisions } }, { revision, isAncestor, 
   ];
 };
 
-const usesEnv = (value: unknown): boolean => typeof value === 'object' && value !== null && 'env' in value;
-
-const secrets: Guard = ({ stores, routes }, _, { isCloud }) => {
-  const refsOf = ({ spec: { auth, health } }: Intent): unknown[] => [
-    auth.type === 'oauth' && auth.clientSecret,
-    health.token && 'tokenUrl' in health.token ? health.token.clientSecret : health.token,
-  ];
-  const specs = [
-    ...given(stores).map(({ where, intent }) => ({ where, refs: refsOf(intent) })),
-    ...given(routes).map(({ where, intent }) => ({ where, refs: Object.values(secretRefsOf(intent.spec)) })),
-  ];
-  return specs
-    .filter(({ refs }) => isCloud && refs.some(usesEnv))
+const secrets: Guard = ({ stores, routes }, _, { isCloud }) =>
+  [...given(stores), ...given(routes)]
+    .filter(({ intent }) => isCloud && secretsUsedBy(intent.spec).some((ref) => 'env' in ref))
     .map(({ where }) => `${where}: an {env: …} secret works only in embedded mode. Use {secretManager: …}.`);
-};
 
 const size: Guard = ({ stores }, _, { source }) => {
   const count = stores.filter(({ intent }) => !intent.pruned).length;

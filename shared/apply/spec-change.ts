@@ -1,6 +1,6 @@
-import { inOnlyOne } from '../decide/names.ts';
 import type { Change } from '../records/history.ts';
 import { sameJson } from '../runtime/digest.ts';
+import { inOnlyOne } from '../runtime/names.ts';
 import { isPattern } from '../spec/patterns.ts';
 import type { StoreSpec } from '../spec/store.ts';
 

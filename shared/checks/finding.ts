@@ -19,6 +19,8 @@ export const error = findingOf('error');
 export const warning = findingOf('warning');
 export const note = findingOf('note');
 
+export const warningOf = (advice: Advice): Finding => ({ severity: 'warning', ...advice });
+
 export const at = (path: string, finding: Finding): Finding => ({ ...finding, path });
 
 /** A rule's findings, each with the name of its tool. */

@@ -1,4 +1,5 @@
-import { descriptionOf, fieldOf, isRecord, type Definition } from '../mcp/tools.ts';
+import { descriptionOf, fieldOf, type Definition } from '../mcp/tools.ts';
+import { isMapping } from '../runtime/json.ts';
 import { countOf } from '../runtime/text.ts';
 import { at, forEachTool, note, warning, type Finding } from './finding.ts';
 import { verbOf, wordsOf } from './words.ts';
@@ -38,7 +39,7 @@ export const kilobytes = (bytes: number): string => `${(bytes / 1000).toFixed(1)
 /** One level down too, as some frameworks wrap all of a tool's parameters in one object. */
 function parametersOf(schema: unknown, levels: number = 2): string[] {
   const properties = fieldOf(schema, 'properties');
-  if (levels === 0 || !isRecord(properties)) return [];
+  if (levels === 0 || !isMapping(properties)) return [];
   return Object.entries(properties).flatMap(([name, inner]) => [name, ...parametersOf(inner, levels - 1)]);
 }
 

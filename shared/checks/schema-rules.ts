@@ -1,4 +1,5 @@
-import { fieldOf, isRecord, type Definition } from '../mcp/tools.ts';
+import { fieldOf, type Definition } from '../mcp/tools.ts';
+import { isMapping } from '../runtime/json.ts';
 import { at, warning, type Finding } from './finding.ts';
 
 interface Subschema {
@@ -37,14 +38,14 @@ function pathStepFor(key: string): string {
 }
 
 function childrenOf({ schema, path }: Subschema): Subschema[] {
-  if (!isRecord(schema)) return [];
+  if (!isMapping(schema)) return [];
   return Object.entries(schema).flatMap(([under, held]): Subschema[] => {
     const child = (rest: string, inner: unknown): Subschema => ({
       schema: inner,
       path: `${path}.${under}${rest}`,
       under,
     });
-    if (HOLD_MAPS.includes(under) && isRecord(held))
+    if (HOLD_MAPS.includes(under) && isMapping(held))
       return Object.entries(held).map(([key, inner]) => child(pathStepFor(key), inner));
     if (!HOLD_SCHEMAS.includes(under)) return [];
     return Array.isArray(held) ? held.map((inner, index) => child(`[${index}]`, inner)) : [child('', held)];
@@ -92,7 +93,7 @@ const arrayWithoutItems: Rule = ({ schema }) => {
 const requiredButAbsent: Rule = ({ schema, path }) => {
   const [required, properties] = [fieldOf(schema, 'required'), fieldOf(schema, 'properties')];
   const isAbsent = (name: unknown): boolean =>
-    !(isRecord(properties) && typeof name === 'string' && Object.hasOwn(properties, name));
+    !(isMapping(properties) && typeof name === 'string' && Object.hasOwn(properties, name));
   const index = Array.isArray(required) ? required.findIndex(isAbsent) : -1;
   if (index < 0) return undefined;
   const message = `"required" names a property that is not defined beside it. ${DROPPED}.`;

@@ -1,8 +1,8 @@
 import type { Failure } from '../google/failure.ts';
 import type { Memory } from '../records/memory.ts';
 import { MINUTE } from '../runtime/clock.ts';
+import { namesOf, without } from '../runtime/names.ts';
 import { missOf, QUICK_RELOADS } from './catalogue.ts';
-import { namesOf, without } from './names.ts';
 import type { Observation } from './observation.ts';
 import { attemptOf, withoutSetback, withSetback } from './setbacks.ts';
 import { keyOf, type Run, type StepOf } from './step.ts';

@@ -1,6 +1,6 @@
 import type { App } from '../gemini/resources.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
-import { without } from './names.ts';
+import { without } from '../runtime/names.ts';
 
 export interface ListChange {
   kind: 'attach' | 'detach';

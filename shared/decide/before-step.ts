@@ -1,6 +1,6 @@
 import type { Memory } from '../records/memory.ts';
+import { without } from '../runtime/names.ts';
 import type { StoreSpec } from '../spec/store.ts';
-import { without } from './names.ts';
 import { ownedBy, tokenGrantOf, withOwned, withRequest } from './ownership.ts';
 import { RELOAD_RATE } from './rules/reload.ts';
 import { type Run, sendsCredentials, type StepOf } from './step.ts';

@@ -2,8 +2,8 @@ import type { CatalogueTool, Connector } from '../gemini/resources.ts';
 import type { Memory, Reload } from '../records/memory.ts';
 import { MINUTE, SECOND } from '../runtime/clock.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
+import { without } from '../runtime/names.ts';
 import type { Situation } from './situation.ts';
-import { without } from './names.ts';
 import { gitSelects, namedIn, STALE } from './tool-list.ts';
 
 // What Google has loaded, and how. A reload counts only once the catalogue bears it out.

@@ -1,7 +1,7 @@
 import type { Change } from '../records/history.ts';
 import type { Status } from '../records/status.ts';
 import { sameJson } from '../runtime/digest.ts';
-import { inOnlyOne } from './names.ts';
+import { inOnlyOne } from '../runtime/names.ts';
 
 const actionsOf = ({ enabledActions, unconfirmedActions, heldActions }: Status): object => ({
   enabled: enabledActions,

@@ -2,9 +2,9 @@ import type { Alert, AlertKind } from '../alerts/alert.ts';
 import type { Intent } from '../records/intent.ts';
 import type { Incident } from '../records/status.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
+import { without } from '../runtime/names.ts';
 import type { Finding } from './finding.ts';
 import { offByRequest } from './requests.ts';
-import { without } from './names.ts';
 
 /** An alert gets its time when it is committed. */
 export type NewAlert = Omit<Alert, 'at'>;

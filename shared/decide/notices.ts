@@ -1,10 +1,10 @@
 import type { Memory } from '../records/memory.ts';
+import { without } from '../runtime/names.ts';
 import { listOf } from '../runtime/text.ts';
 import { toMs } from '../spec/duration.ts';
 import type { Finding, Ruling } from './finding.ts';
 import type { Selection } from './selection.ts';
 import type { Situation } from './situation.ts';
-import { without } from './names.ts';
 
 // News that needs no action. Each stays open for one drift interval, so that it too ends with `resolved`.
 

@@ -1,11 +1,11 @@
 import type { Memory } from '../records/memory.ts';
 import type { Held } from '../records/status.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
+import { namesOf, without } from '../runtime/names.ts';
 import { MAX_ENABLED_ACTIONS } from '../spec/store.ts';
 import { hasFlags, isStale } from './catalogue.ts';
 import { actionsOff } from './requests.ts';
 import type { Situation } from './situation.ts';
-import { namesOf, without } from './names.ts';
 import { gitSelects, namedIn } from './tool-list.ts';
 
 export interface Selection {

@@ -2,7 +2,7 @@ import type { SettingsPart } from '../gemini/bodies.ts';
 import type { Change } from '../records/history.ts';
 import type { Intent } from '../records/intent.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
-import { inOnlyOne } from './names.ts';
+import { inOnlyOne } from '../runtime/names.ts';
 import type { Observation } from './observation.ts';
 
 export type Step = {

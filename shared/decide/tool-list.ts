@@ -2,12 +2,11 @@ import type { Tool } from '../mcp/probe-result.ts';
 import type { KnownTools, Memory } from '../records/memory.ts';
 import { MINUTE } from '../runtime/clock.ts';
 import { shortDigestOf } from '../runtime/digest.ts';
-import { byName } from '../runtime/group.ts';
+import { byName, namesOf, without } from '../runtime/names.ts';
 import { probeRouteOf } from '../spec/defaults.ts';
 import { covers, isPattern } from '../spec/patterns.ts';
 import { MAX_ENABLED_ACTIONS, type StoreSpec } from '../spec/store.ts';
 import type { Situation } from './situation.ts';
-import { namesOf, without } from './names.ts';
 
 /** Enough to tell that patterns go past the limit, and few enough for one record. */
 const MOST_MATCHES = 5 * MAX_ENABLED_ACTIONS;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { byName } from '../runtime/group.ts';
+import { byName } from '../runtime/names.ts';
 import { type App, type Connector, type ConnectorSettings, dataStoreIdOf } from './resources.ts';
 
 // Google leaves out empty values and adds fields and enum values at will, so each of these is lenient.
@@ -12,7 +12,8 @@ const flag = z
   .unknown()
   .optional()
   .transform((value) => value === true);
-const param = z.string().catch('');
+/** The default spares the cost of a caught failure for each one that is left out. */
+const param = text.catch('');
 const pointer = z.string().optional();
 
 const lastSegment = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
@@ -35,6 +36,7 @@ const actionParams = z.object({
       z.string(),
       z.object({ items: pointer, uri: text, title: pointer, snippet: pointer, id: pointer }),
     )
+    .default({})
     .catch({}),
 });
 

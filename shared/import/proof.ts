@@ -1,10 +1,10 @@
 import { NOTHING_RECORDED } from '../apply/apply.ts';
 import { changesFor } from '../apply/changes.ts';
-import { without } from '../decide/names.ts';
 import { describeStep, type Step } from '../decide/step.ts';
 import type { Lookout } from '../operator/lookout.ts';
 import { forecast } from '../plan/forecast.ts';
 import { unmetOf } from '../plan/obstacles.ts';
+import { without } from '../runtime/names.ts';
 import { listOf, oneLine } from '../runtime/text.ts';
 import type { Store } from '../spec/store.ts';
 import type { Found } from './draft.ts';

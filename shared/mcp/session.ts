@@ -51,10 +51,11 @@ export async function listTools(channel: Channel): Promise<Listing> {
     return { rawTools: await unlessAborted(pages, channel.signal) };
   } catch (error) {
     channel.stop(error);
+    // Ends the requests that still wait, and their timers.
+    await client.close();
     return { error, stage };
   } finally {
     await channel.endSession();
-    await client.close();
     channel.stop('the session is over');
   }
 }

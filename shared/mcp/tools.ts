@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { digestOf } from '../runtime/digest.ts';
-import { byName, groupBy } from '../runtime/group.ts';
+import { groupBy } from '../runtime/group.ts';
+import { isMapping } from '../runtime/json.ts';
+import { byName } from '../runtime/names.ts';
 import type { Tool } from './probe-result.ts';
 
 export const MAX_TOOLS = 5000;
@@ -18,10 +20,7 @@ const definitionSchema = z.object({
 
 export type Definition = z.output<typeof definitionSchema>;
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-export const fieldOf = (value: unknown, key: string): unknown => (isRecord(value) ? value[key] : undefined);
+export const fieldOf = (value: unknown, key: string): unknown => (isMapping(value) ? value[key] : undefined);
 
 export const isReadOnly = (tool: Definition): boolean => fieldOf(tool.annotations, 'readOnlyHint') === true;
 

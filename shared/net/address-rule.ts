@@ -83,11 +83,15 @@ export function literalAddressOf(url: URL): string | undefined {
   return ipaddr.isValid(host) ? host : undefined;
 }
 
-/** As much of the rule as can be applied without looking a name up. */
-export function assertUrlAllowed(url: URL, allowPrivate: boolean): void {
-  if (url.protocol !== 'https:' && url.protocol !== 'http:') {
+export function assertWebUrl({ protocol }: URL): void {
+  if (protocol !== 'https:' && protocol !== 'http:') {
     throw new RequestRefusedError('the URL is neither https nor http', 'Use an https URL.');
   }
+}
+
+/** As much of the rule as can be applied without looking a name up. */
+export function assertUrlAllowed(url: URL, allowPrivate: boolean): void {
+  assertWebUrl(url);
   const address = literalAddressOf(url);
   if (address) assertAllowed(url, address, allowPrivate);
 }

@@ -2,7 +2,13 @@ import * as http from 'node:http';
 import * as https from 'node:https';
 import type { Socket } from 'node:net';
 import type { SecureContext } from 'node:tls';
-import { assertAllowed, assertUrlAllowed, literalAddressOf, RequestRefusedError } from './address-rule.ts';
+import {
+  assertAllowed,
+  assertUrlAllowed,
+  assertWebUrl,
+  literalAddressOf,
+  RequestRefusedError,
+} from './address-rule.ts';
 import { systemDial, systemResolve, trustIn, type Dial, type Resolve } from './dial.ts';
 import { exchange, type HttpRequest, KEEP_ALIVE } from './exchange.ts';
 import type { Reply } from './reply.ts';
@@ -69,7 +75,7 @@ export function createGuardedNetwork(options: NetworkOptions): GuardedNetwork {
   async function fetch(start: string | URL, request: GuardedRequest = {}): Promise<Reply> {
     let { headers } = request;
     let url = new URL(start);
-    assertUrlAllowed(url, allowPrivate);
+    assertWebUrl(url);
     for (let redirects = 0; ; redirects++) {
       const sent = { ...request, headers: { 'user-agent': 'mcpop', ...headers } };
       const reply = await exchange(url, agentFor(url, request.caBundle), sent);

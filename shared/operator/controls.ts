@@ -14,12 +14,8 @@ const CANARY_TIMEOUT_MS = 10 * SECOND;
 const urlOf = ({ intent, status }: StoreRecord): string => servedBy(intent, status.memory).url;
 
 /** Probed directly, and well before the present trouble began. */
-function wasWell({
-  intent,
-  status: {
-    memory: { health },
-  },
-}: StoreRecord): boolean {
+function wasWell({ intent, status }: StoreRecord): boolean {
+  const { health } = status.memory;
   const isWell =
     health.verdict === 'Healthy' ||
     health.verdict === 'Reachable' ||

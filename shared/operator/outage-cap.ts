@@ -1,11 +1,11 @@
 import DataLoader from 'dataloader';
 import pLimit from 'p-limit';
-import { without } from '../decide/names.ts';
 import { outages } from '../records/fleet.ts';
 import type { Intent } from '../records/intent.ts';
 import { commitFresh, getOrEmpty, put } from '../records/records.ts';
 import { projectKeyOf, readRoster, readStores, type StoreRecord } from '../records/stores.ts';
 import { groupBy } from '../runtime/group.ts';
+import { without } from '../runtime/names.ts';
 import type { State } from '../state/state.ts';
 
 const capOf = (stores: number): number => Math.max(5, Math.floor(stores / 4));

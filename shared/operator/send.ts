@@ -7,6 +7,7 @@ import { messageOf } from '../runtime/errors.ts';
 import type { Log } from '../runtime/log.ts';
 import type { SecretRef } from '../spec/secret-ref.ts';
 import type { RouteSpec } from '../spec/route.ts';
+import { routeSecretsOf } from '../spec/secrets-used.ts';
 import type { Services } from './services.ts';
 
 const SEND_TIMEOUT_MS = 15 * SECOND;
@@ -25,12 +26,9 @@ export async function sendAlerts(
   const resolve = async (ref: SecretRef | undefined): Promise<string | undefined> =>
     ref && (await secrets.resolve(ref)).value;
   try {
+    const refs = routeSecretsOf(route);
     const [url, signingKey, routingKey] = await Promise.all(
-      [
-        route.url,
-        'signingKey' in route ? route.signingKey : undefined,
-        'routingKey' in route ? route.routingKey : undefined,
-      ].map(resolve),
+      [refs.url, refs.signingKey, refs.routingKey].map(resolve),
     );
     const request = requestFor(route, { url, signingKey, routingKey }, alerts, clock.now());
     const { headers, body } = request;
@@ -54,6 +52,7 @@ export async function sendAlerts(
 
 export function logAlert(log: Log, alert: Alert): void {
   const { id, status, kind, stores, summary, nextStep } = alertMessageOf([alert]);
-  const severity = status === 'resolved' ? 'INFO' : SEVERITY_OF[kind] === 'critical' ? 'CRITICAL' : 'WARNING';
+  const whenFiring = SEVERITY_OF[kind] === 'critical' ? 'CRITICAL' : 'WARNING';
+  const severity = status === 'resolved' ? 'INFO' : whenFiring;
   log({ severity, event: 'alert', message: summary, id, status, kind, stores, nextStep });
 }

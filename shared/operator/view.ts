@@ -6,7 +6,7 @@ import type { Unreadable } from '../records/records.ts';
 import type { Held, Phase, Status } from '../records/status.ts';
 import { isCurrent, type StoreListing, type StoreRecord } from '../records/stores.ts';
 import { isoTime } from '../runtime/clock.ts';
-import { byName } from '../runtime/group.ts';
+import { byName } from '../runtime/names.ts';
 import { collectionIdOf } from '../spec/defaults.ts';
 
 /** A store as `status --json` prints it. These names are public. */

@@ -2,7 +2,7 @@ import { hasFlags } from '../decide/catalogue.ts';
 import { WHY_SET } from '../decide/drift.ts';
 import { offByRequest } from '../decide/requests.ts';
 import { promptedKeyOf } from '../decide/selection.ts';
-import { without } from '../decide/names.ts';
+import { without } from '../runtime/names.ts';
 import { listOf } from '../runtime/text.ts';
 import { connectorsNow } from './connectors.ts';
 import type { Forecast } from './forecast.ts';

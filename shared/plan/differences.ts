@@ -1,7 +1,7 @@
-import { without } from '../decide/names.ts';
 import { sameJson } from '../runtime/digest.ts';
+import { isMapping } from '../runtime/json.ts';
+import { without } from '../runtime/names.ts';
 import { listOf, oneLine } from '../runtime/text.ts';
-import { isMapping } from '../spec/shape.ts';
 
 const SHOWN_LENGTH = 120;
 

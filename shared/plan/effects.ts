@@ -1,9 +1,9 @@
 import type { Observation } from '../decide/observation.ts';
-import { namesOf, without } from '../decide/names.ts';
 import type { Step, StepOf } from '../decide/step.ts';
 import { type CatalogueTool, type Connector, dataStoreIdOf, settingsOf } from '../gemini/resources.ts';
 import type { Intent } from '../records/intent.ts';
 import type { Memory } from '../records/memory.ts';
+import { namesOf, without } from '../runtime/names.ts';
 import { displayNameOf } from '../spec/defaults.ts';
 
 // What Google would show after a step, if it takes the step as asked.

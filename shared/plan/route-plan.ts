@@ -1,13 +1,13 @@
-import { secretRefsOf } from '../alerts/route-secrets.ts';
 import type { RouteChange } from '../apply/changes.ts';
 import type { RouteSpec } from '../spec/route.ts';
+import { routeSecretsOf } from '../spec/secrets-used.ts';
 import { differences } from './differences.ts';
 import { type Note, noteIf, type RoutePlan } from './model.ts';
 import { nameOfSecret } from './redirects.ts';
 
 /** A signing key is no part of where alerts go. */
 function destinationOf(spec: RouteSpec): string {
-  const { url, routingKey } = secretRefsOf(spec);
+  const { url, routingKey } = routeSecretsOf(spec);
   const places = Object.entries({ url, routingKey }).flatMap(([field, ref]) =>
     ref ? `${field} in ${nameOfSecret(ref)}` : [],
   );

@@ -1,7 +1,7 @@
 import { isCloudRunUrl } from '../mcp/google-fronts.ts';
-import type { SecretRef } from '../spec/secret-ref.ts';
 import { probeRouteOf } from '../spec/defaults.ts';
 import type { RouteSpec } from '../spec/route.ts';
+import { secretsUsedBy } from '../spec/secrets-used.ts';
 import type { StoreSpec } from '../spec/store.ts';
 
 export interface Grant {
@@ -64,23 +64,13 @@ function cloudRunGrants(spec: StoreSpec): Grant[] {
   return probeRouteOf(spec) === 'direct' ? [gemini, probe] : [gemini];
 }
 
-function storeSecrets({ auth, health }: StoreSpec): (SecretRef | undefined)[] {
-  const { token } = health;
-  const clientSecret = auth.type === 'oauth' && auth.clientSecret !== 'none' ? auth.clientSecret : undefined;
-  return [clientSecret, token && 'clientSecret' in token ? token.clientSecret : token];
-}
-
-const routeSecrets = (route: RouteSpec): (SecretRef | undefined)[] => [
-  route.url,
-  route.type === 'webhook' ? route.signingKey : undefined,
-  route.type === 'pagerDuty' ? route.routingKey : undefined,
-];
-
 /** The Secret Manager secrets that the specs refer to, without their versions. */
 export const secretsOf = (stores: readonly StoreSpec[], routes: readonly RouteSpec[]): string[] =>
-  [...stores.flatMap(storeSecrets), ...routes.flatMap(routeSecrets)].flatMap((secret) =>
-    secret && 'secretManager' in secret ? [secret.secretManager.replace(/\/versions\/[^/]+$/, '')] : [],
-  );
+  [...stores, ...routes]
+    .flatMap(secretsUsedBy)
+    .flatMap((secret) =>
+      'secretManager' in secret ? [secret.secretManager.replace(/\/versions\/[^/]+$/, '')] : [],
+    );
 
 /** The least access that the specs need, each grant once. */
 export function grantsFor(stores: readonly StoreSpec[], routes: readonly RouteSpec[]): Grant[] {

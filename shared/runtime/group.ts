@@ -13,7 +13,3 @@ export const chunksOf = <T>(items: readonly T[], size: number): T[][] =>
   Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size),
   );
-
-/** By code unit, so that the order is the same in every locale. */
-export const byName = (a: { name: string }, b: { name: string }): number =>
-  Number(a.name > b.name) - Number(a.name < b.name);

@@ -1,8 +1,9 @@
 import type * as z from 'zod';
+import { isMapping } from '../runtime/json.ts';
 import { interpret } from './interpret.ts';
 import { type Fault, fieldName, type Path } from './problems.ts';
 import type { Route } from './route.ts';
-import { documentSchema, documentShape, isMapping } from './shape.ts';
+import { documentSchema, documentShape } from './shape.ts';
 import type { Store } from './store.ts';
 import { unknownField } from './unknown-field.ts';
 

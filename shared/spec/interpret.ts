@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { isMapping } from '../runtime/json.ts';
 import type { Path } from './problems.ts';
-import { branchesOf, branchFor, shapeOfField, isMapping, sameWord, type Shape } from './shape.ts';
+import { branchesOf, branchFor, shapeOfField, sameWord, type Shape } from './shape.ts';
 import { nearest } from './unknown-field.ts';
 
 const yesOrNo = z.stringbool({ truthy: ['true', 'yes', 'on'], falsy: ['false', 'no', 'off'] });

@@ -42,9 +42,6 @@ export const shapeOfField = (shape: Shape, key: string): Shape | undefined =>
     ? shape.properties[key]
     : shape.additionalProperties || undefined;
 
-export const isMapping = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 export const sameWord = (word: string | undefined, typed: unknown): boolean =>
   typeof typed === 'string' && word?.toLowerCase() === typed.trim().toLowerCase();
 

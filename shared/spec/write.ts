@@ -1,7 +1,8 @@
 import { Document, isMap, isScalar, visit } from 'yaml';
 import { sameJson } from '../runtime/digest.ts';
+import { isMapping } from '../runtime/json.ts';
 import { oneLine } from '../runtime/text.ts';
-import { branchFor, documentShape, shapeOfField, isMapping, type Shape } from './shape.ts';
+import { branchFor, documentShape, shapeOfField, type Shape } from './shape.ts';
 import type { Store } from './store.ts';
 
 /** A field's dotted path, such as `spec.actions.enable`, to the comment above it. The path `''` is the top of the file. */

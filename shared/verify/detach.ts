@@ -1,7 +1,7 @@
 import { companionsOf, listsFor } from '../decide/app-list.ts';
-import { without } from '../decide/names.ts';
 import type { App } from '../gemini/resources.ts';
 import { GoogleError } from '../google/failure.ts';
+import { without } from '../runtime/names.ts';
 import { appShows, type Bench, readApp } from './bench.ts';
 
 const isScratch = ({ target }: Bench, id: string): boolean => id.startsWith(target.prefix);

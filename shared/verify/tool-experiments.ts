@@ -1,9 +1,9 @@
-import { namesOf, without } from '../decide/names.ts';
 import type { Connector } from '../gemini/resources.ts';
 import { attempt, GoogleError } from '../google/failure.ts';
 import type { Tool } from '../mcp/probe-result.ts';
 import { summarizeTools } from '../mcp/tools.ts';
 import { MINUTE } from '../runtime/clock.ts';
+import { namesOf, without } from '../runtime/names.ts';
 import type { Bench } from './bench.ts';
 import { isRefusal } from './patience.ts';
 import type { Answer } from './questions.ts';

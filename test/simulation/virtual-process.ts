@@ -6,7 +6,7 @@ import { Reconciler } from '../../shared/operator/reconciler.ts';
 import { sweep } from '../../shared/operator/sweep.ts';
 import { Redactor } from '../../shared/runtime/redactor.ts';
 
-export const CANARY = 'https://canary.example/';
+const CANARY = 'https://canary.example/';
 const CALL_TIMEOUT_MS = 30_000;
 const NEVER = new Promise(() => {});
 

@@ -1,8 +1,8 @@
 import { UserError } from '../../runtime/errors.ts';
 import type { RouteSpec } from '../../spec/route.ts';
+import type { RouteSecrets } from '../../spec/secrets-used.ts';
 import type { Alert } from '../alert.ts';
 import { messageOf } from '../message.ts';
-import type { RouteSecrets } from '../route-secrets.ts';
 import { googleChatBody } from './google-chat.ts';
 import { PAGER_DUTY_URL, pagerDutyBody } from './pager-duty.ts';
 import { slackBody } from './slack.ts';

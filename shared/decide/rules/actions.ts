@@ -1,8 +1,8 @@
 import { SECOND } from '../../runtime/clock.ts';
+import { without } from '../../runtime/names.ts';
 import { fightOver, isFoughtOver, wantedActions, whySet } from '../drift.ts';
 import type { Facts } from '../facts.ts';
 import { type Finding, progressing, type Ruling, waiting } from '../finding.ts';
-import { without } from '../names.ts';
 import type { Step } from '../step.ts';
 
 const LIST_AFTER_RELOAD_MS = 10 * SECOND;

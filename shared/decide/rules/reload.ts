@@ -1,10 +1,10 @@
 import { DAY, HOUR, MINUTE, SECOND } from '../../runtime/clock.ts';
+import { namesOf, without } from '../../runtime/names.ts';
 import { listOf } from '../../runtime/text.ts';
 import type { Reload } from '../../records/memory.ts';
 import { isStale, QUICK_RELOADS, wantedDigest } from '../catalogue.ts';
 import type { Facts } from '../facts.ts';
 import { consolePage, type Finding, progressing, type Ruling, waiting } from '../finding.ts';
-import { namesOf, without } from '../names.ts';
 import { pollAfter } from './provisioning.ts';
 
 /** A server whose list differs every time must not be reloaded without end. */

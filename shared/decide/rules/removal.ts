@@ -1,12 +1,12 @@
 import type { Connector } from '../../gemini/resources.ts';
 import type { Owned } from '../../records/memory.ts';
 import { SECOND } from '../../runtime/clock.ts';
+import { namesOf, without } from '../../runtime/names.ts';
 import { listOf } from '../../runtime/text.ts';
 import type { Facts } from '../facts.ts';
 import { type Finding, merge, progressing, type Ruling, waiting } from '../finding.ts';
 import { wantedId } from '../ownership.ts';
 import { actionsOff, FORGOTTEN, isJustForgotten } from '../requests.ts';
-import { namesOf, without } from '../names.ts';
 import type { Step } from '../step.ts';
 import { gitSelects, lostFrom } from '../tool-list.ts';
 import { pollAfter } from './provisioning.ts';

@@ -1,6 +1,7 @@
 import { settingsOf } from '../../gemini/resources.ts';
 import type { Field } from '../../records/memory.ts';
 import { sameJson } from '../../runtime/digest.ts';
+import { namesOf } from '../../runtime/names.ts';
 import { listOf, oneLine } from '../../runtime/text.ts';
 import { probeRouteOf } from '../../spec/defaults.ts';
 import { fightOver, isFoughtOver, whySet } from '../drift.ts';
@@ -9,7 +10,6 @@ import { type Finding, merge, type Ruling, waiting } from '../finding.ts';
 import { isWell, readingOf } from '../reading.ts';
 import { attemptOf, needsPerson, setbackOf } from '../setbacks.ts';
 import type { Step, StepOf } from '../step.ts';
-import { namesOf } from '../names.ts';
 import { lostFrom } from '../tool-list.ts';
 import { hasCredentials, missingCredentials, wantedCredentials } from './credentials.ts';
 import { appProblem } from './provisioning.ts';

@@ -10,3 +10,7 @@ export const inOnlyOne = (first: readonly string[], second: readonly string[]): 
   ...without(first, second),
   ...without(second, first),
 ];
+
+/** By code unit, so that the order is the same in every locale. */
+export const byName = (a: { name: string }, b: { name: string }): number =>
+  Number(a.name > b.name) - Number(a.name < b.name);
