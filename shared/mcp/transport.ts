@@ -9,6 +9,7 @@ import { LimitFault, ProtocolFault } from './faults.ts';
 const MAX_MESSAGES = 2000;
 /** The client answers each of these with a request of its own. */
 const MAX_SERVER_REQUESTS = 20;
+const MAX_FRUITLESS_RESUMES = 3;
 const EVENT_STREAM = 'text/event-stream';
 const POST_HEADERS = { 'content-type': 'application/json', accept: `application/json, ${EVENT_STREAM}` };
 
@@ -62,7 +63,8 @@ export class ProbeTransport implements Transport {
   async #follow(first: Reply, isAnswered: () => boolean): Promise<void> {
     const { signal } = this.#channel;
     let lastId: string | undefined;
-    for (let reply = first; ;) {
+    for (let reply = first, fruitless = 0; ;) {
+      const idBefore = lastId;
       const parser = createParser({
         onRetry: (ms) => (this.#resumeAfterMs = Math.min(ms, DAY)),
         onEvent: ({ id, event = 'message', data }) => {
@@ -75,7 +77,8 @@ export class ProbeTransport implements Transport {
         .catch((error: unknown) => {
           if (!lastId && !isAnswered()) throw error;
         });
-      if (!lastId || isAnswered()) return;
+      fruitless = lastId === idBefore ? fruitless + 1 : 0;
+      if (!lastId || isAnswered() || fruitless === MAX_FRUITLESS_RESUMES) return;
       this.#count();
       await sleep(this.#resumeAfterMs, undefined, { signal });
       reply = await this.#channel.send({ headers: { accept: EVENT_STREAM, 'last-event-id': lastId } });

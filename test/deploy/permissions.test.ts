@@ -94,7 +94,10 @@ describeWithTerraform("the module's grants", () => {
     });
 
     test('the story makes every Discovery Engine call that the functions hold', () => {
-      expect(foundIn(codeOf('index'), /\b#?gemini\d*\.(\w+)\(/g)).toEqual(Object.keys(ACTION_OF));
+      // The list only saves calls in a large fleet, and a refusal of it does no harm.
+      expect(foundIn(codeOf('index'), /\b#?gemini\d*\.(\w+)\(/g)).toEqual(
+        [...Object.keys(ACTION_OF), 'listCollections'].sort(),
+      );
       const made = new Set(world.model.calls.map(({ action }) => action));
       expect(made).toEqual(new Set([...Object.values(ACTION_OF), 'accessSecret']));
     });

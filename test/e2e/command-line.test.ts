@@ -1,6 +1,8 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { CODE_CACHE } from '../../cli/code-cache.ts';
 import { folderWith, repoRoot, runCli } from '../support/cli.ts';
 import { inWorld } from '../support/world.ts';
 import { ACTIONS, enabledAt } from './fleet.ts';
@@ -13,6 +15,30 @@ test.concurrent('--help lists every command, and --version gives the version', a
   expect(code).toBe(0);
   const { version } = JSON.parse(readFileSync(join(repoRoot, 'package.json'), 'utf8'));
   expect(await runCli(['--version'])).toEqual({ code: 0, stdout: `${version}\n`, stderr: '' });
+});
+
+test('V8 takes the bytecode that the build saved', () => {
+  const source = `
+    const [text, cachedData] = ['cli.cjs', '${CODE_CACHE}'].map((name) => fs.readFileSync(name));
+    new vm.Script(String(text), { cachedData }).cachedDataRejected`;
+  expect(String(execFileSync(process.execPath, ['-p', source], { cwd: join(repoRoot, 'dist/bin') }))).toMatch(
+    'false',
+  );
+});
+
+test.each([
+  ['under another Node than the one that built it', [], (path) => !path.endsWith('.cache')],
+  ['under flags that rule out its bytecode', ['--max-old-space-size=512'], () => true],
+])('the CLI works %s', (_, flags, filter) => {
+  const copy = folderWith({ 'package.json': '{"version": "7.7.7"}' });
+  cpSync(join(repoRoot, 'dist/bin'), join(copy, 'dist/bin'), { recursive: true, filter });
+  const args = [
+    ...flags,
+    join(copy, 'dist/bin/mcpop.cjs'),
+    'validate',
+    join(repoRoot, 'examples/minimal.yaml'),
+  ];
+  expect(String(execFileSync(process.execPath, args))).toMatch('1 store');
 });
 
 test.concurrent.each(COMMANDS)('%s --help has an example', async (name) => {

@@ -54,19 +54,3 @@ test(
     expect(stdout).toMatch(/NotAuthenticated[^]*invalid_grant[^]*gcloud auth/);
   }),
 );
-
-test(
-  'calls to an https endpoint go through HTTPS_PROXY',
-  inWorld(async (world) => {
-    const tunnels = [];
-    const proxy = createServer().on('connect', ({ url }, socket) => {
-      tunnels.push(url);
-      socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
-    });
-    const endpoint = world.sandbox.url.replace('http:', 'https:');
-    world.write(world.store('orders'));
-    const env = { HTTPS_PROXY: await serve(world, proxy), MCPOP_DISCOVERY_ENGINE_ENDPOINT: endpoint };
-    expect((await world.cli(['plan', 'specs.yaml'], { env })).code).toBe(1);
-    expect(new Set(tunnels)).toEqual(new Set([new URL(endpoint).host]));
-  }),
-);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { systemDial } from '../../shared/net/dial.ts';
 import { createGuardedNetwork, RequestRefusedError } from '../../shared/net/guarded-fetch.ts';
+import { eventually } from '../support/eventually.ts';
 import { certificateFor, closeServers, reply, serve, toLoopback } from './loopback.ts';
 
 /** Tries a URL with a dialer that only records, and tells whether the rule let it through. */
@@ -154,6 +155,16 @@ describe('over real connections', () => {
     const url = `https://private.test:${port}/`;
     expect((await network.fetch(url, { caBundle: tls.cert })).status).toBe(204);
     await expect(network.fetch(url)).rejects.toMatchObject({ code: 'DEPTH_ZERO_SELF_SIGNED_CERT' });
+  });
+
+  test.each([
+    ['its head', () => {}],
+    ['the end of its body', (_, response) => response.write('more to come')],
+  ])('a time limit ends a request that waits for %s', async (_, handle) => {
+    const server = await serve(handle);
+    const reading = network.fetch(server.origin, { timeoutMs: 300 }).then((answer) => answer.text());
+    await expect(reading).rejects.toMatchObject({ code: 'ETIMEDOUT' });
+    await eventually(() => expect(server.unfinished.size).toBe(0));
   });
 
   test('a signal ends a request whose name never resolves', async () => {
