@@ -1,26 +1,19 @@
-// Writes the archive that the Terraform module uploads: the functions' code, and a lock file for what it imports.
+// Writes the archive that the Terraform module uploads: the functions' bundle, and a lock file for Google's libraries.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, relative } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import JSZip from 'jszip';
+import { functionsOptions } from './functions-options.js';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
+const root = functionsOptions.absWorkingDir;
 const [target = join(root, 'dist/functions.zip')] = process.argv.slice(2);
 const lock = JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8'));
 
 const { outputFiles, metafile } = await build({
-  absWorkingDir: root,
-  entryPoints: ['functions/index.ts'],
+  ...functionsOptions,
   outdir: '.',
   write: false,
-  bundle: true,
-  // Keeps the lazy imports lazy, so that each function loads only its own libraries.
-  splitting: true,
-  packages: 'external',
-  platform: 'node',
-  format: 'esm',
   metafile: true,
 });
 
