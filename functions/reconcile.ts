@@ -7,8 +7,7 @@ import { readSettings } from '../shared/runtime/settings.ts';
 import { onMessage } from './push.ts';
 
 // Probes make much garbage and keep little. By default V8 lets the heap reach four times what is in use.
-// Setting a flag discards Node's code cache, so it waits until the libraries have loaded.
-setTimeout(() => setFlagsFromString('--heap-growing-percent=30'), 2000).unref();
+setFlagsFromString('--heap-growing-percent=30');
 
 const settings = readSettings(process.env);
 const instance = openCloudInstance(settings);
