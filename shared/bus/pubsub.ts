@@ -1,6 +1,6 @@
 // The package's index would also load its subscriber, schemas and tracing, on every cold start.
 import { PublisherClient } from '@google-cloud/pubsub/build/src/v1/publisher_client.js';
-import { CloudClient } from '../state/cloud-client.ts';
+import { CloudClient } from '../google/cloud-client.ts';
 import type { Bus } from './bus.ts';
 
 const MAX_MESSAGES_PER_REQUEST = 1000;

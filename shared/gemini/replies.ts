@@ -68,26 +68,28 @@ function stateOf({ state, actionState }: WireConnector): Connector['state'] {
     : 'activating';
 }
 
+function authTypeOf({ auth_type: type, token_uri: tokenUrl }: z.output<typeof actionParams>): string {
+  if (type === 'OAUTH' || (type === '' && tokenUrl !== '')) return 'oauth';
+  return type === 'NO_AUTH' || type === '' ? 'none' : type.slice(0, 40);
+}
+
 function readSettings(wire: WireConnector): ConnectorSettings {
   const params = actionParams.parse(wire.actionConfig.actionParams);
-  const isOAuth = params.auth_type === 'OAUTH' || (params.auth_type === '' && params.token_uri !== '');
+  const authType = authTypeOf(params);
   return {
     url: params.instance_uri || wire.params.instance_uri,
-    authType: isOAuth
-      ? 'oauth'
-      : ['NO_AUTH', ''].includes(params.auth_type)
-        ? 'none'
-        : params.auth_type.slice(0, 40),
-    oauth: isOAuth
-      ? {
-          authorizationUrl: params.auth_uri,
-          tokenUrl: params.token_uri,
-          scopes: [...new Set(params.scopes.split(/\s+/).filter(Boolean))].sort(),
-          authorizationParams: Object.fromEntries(new URLSearchParams(params.auth_uri_params)),
-          pkce: params.pkce_support_enabled,
-          basicAuth: params.client_secret_basic_override,
-        }
-      : null,
+    authType,
+    oauth:
+      authType === 'oauth'
+        ? {
+            authorizationUrl: params.auth_uri,
+            tokenUrl: params.token_uri,
+            scopes: [...new Set(params.scopes.split(/\s+/).filter(Boolean))].sort(),
+            authorizationParams: Object.fromEntries(new URLSearchParams(params.auth_uri_params)),
+            pkce: params.pkce_support_enabled,
+            basicAuth: params.client_secret_basic_override,
+          }
+        : null,
     gateway: params.use_agent_gateway_egress ? lastSegment(params.agent_gateway_engine) || '?' : '',
     description: params.mcp_server_description,
     instructions: params.mcp_agent_instructions,

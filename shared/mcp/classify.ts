@@ -1,5 +1,5 @@
 import { ProtocolError } from '@modelcontextprotocol/client';
-import { RequestRefusedError } from '../net/guarded-fetch.ts';
+import { RequestRefusedError } from '../net/address-rule.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { HttpFault, LimitFault, TimeoutFault, TokenFault } from './faults.ts';
 import { isCloudRunRefusal, isIapRefusal } from './google-fronts.ts';
@@ -100,6 +100,11 @@ function reasonOf(error: unknown): string {
   return unparsed ? 'the reply is not JSON-RPC' : messageOf(error);
 }
 
+function outrightFailure(error: unknown): Failure | undefined {
+  if (error instanceof TimeoutFault) return { kind: 'failed', cause: 'timeout', detail: error.message };
+  return error instanceof HttpFault ? refusalOf(error) : socketFailure(error);
+}
+
 /** What an error from a session says about the server. */
 export function classify(error: unknown, stage: Stage): Failure {
   if (error instanceof RequestRefusedError) {
@@ -108,12 +113,7 @@ export function classify(error: unknown, stage: Stage): Failure {
   if (error instanceof TokenFault) {
     return { kind: 'inconclusive', detail: error.message, remedy: 'Check health.token in the spec.' };
   }
-  const outright: Failure | undefined =
-    error instanceof TimeoutFault
-      ? { kind: 'failed', cause: 'timeout', detail: error.message }
-      : error instanceof HttpFault
-        ? refusalOf(error)
-        : socketFailure(error);
+  const outright = outrightFailure(error);
   // A server that has just given us a page is not down.
   if (outright && !(outright.kind === 'failed' && stage === 'paging')) return outright;
   if (stage !== 'connecting')

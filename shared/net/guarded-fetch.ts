@@ -13,8 +13,6 @@ import { systemDial, systemResolve, trustIn, type Dial, type Resolve } from './d
 import { exchange, type HttpRequest, KEEP_ALIVE } from './exchange.ts';
 import type { Reply } from './reply.ts';
 
-export { RequestRefusedError };
-
 export interface GuardedRequest extends HttpRequest {
   redirect?: 'manual';
   /** PEM certificates to trust in place of the public authorities. */

@@ -40,7 +40,7 @@ async function digestOfFile(path: string): Promise<string> {
 }
 
 /** Spares the next process the trial. Without a seal it only starts more slowly, so this may fail. */
-export async function seal(path: string, check: Parameters<typeof examine>): Promise<void> {
+export async function seal(path: string, ...check: Parameters<typeof examine>): Promise<void> {
   try {
     const digest = await digestOfFile(path);
     examine(...check);

@@ -41,4 +41,4 @@ export async function openDatabase(path: string, isNew: boolean): Promise<RootDa
 }
 
 export const sealDatabase = (database: RootDatabase<unknown, string>, path: string): Promise<void> =>
-  seal(path, [database, ABORT, SEQUENCE]);
+  seal(path, database, ABORT, SEQUENCE);

@@ -2,7 +2,7 @@ import firestore from '@google-cloud/firestore';
 import { grpc } from 'google-gax';
 import DataLoader from 'dataloader';
 import * as z from 'zod';
-import { CloudClient, hasStatus } from './cloud-client.ts';
+import { CloudClient, hasStatus } from '../google/cloud-client.ts';
 import { checkSize, documentSchema, nameOf, queryOf, versionSchema, wireWriteOf } from './firestore-wire.ts';
 import { checkWrites } from './keys.ts';
 import type { CommitResult, Doc, Key, Range, State, Write } from './state.ts';

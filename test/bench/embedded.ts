@@ -24,6 +24,18 @@ export async function scale() {
   printTable('From 200 to 2,000 stores, embedded', rows);
 }
 
+export const oneStore = () =>
+  withFleet({ count: 1 }, async (world) => {
+    const started = Date.now();
+    const { seconds } = await mcpop(world, ONCE);
+    check(world.serving() === 1, 'the store serving');
+    printTable('One store, call by call', [
+      ['Call', 'Answered at'],
+      ...world.model.calls.map(({ action, at }) => [`\`${action}\``, s((at - started) / 1000)]),
+      ['The command ends', s(seconds)],
+    ]);
+  });
+
 export const rateLimit = () =>
   withFleet({ count: 100, rateLimitPerSecond: 10 }, async (world) => {
     const { seconds } = await mcpop(world, ONCE);

@@ -6,7 +6,12 @@ import { PROJECT } from '../support/world.ts';
 import { check, withFleet } from './fleet.ts';
 import { mcpop, median, printTable, s, timed, times } from './measure.ts';
 
-const RUNS = 3;
+/** Short runs are noisier, and cheaper to repeat. */
+const RUNS_BY_STORES = [
+  [1, 7],
+  [100, 7],
+  [500, 3],
+];
 
 const configurationFor = ({ sandbox, specs }) => ({
   terraform: { required_providers: { google: { source: 'hashicorp/google' } } },
@@ -87,9 +92,9 @@ export async function againstTerraform() {
   const proxy = `http://127.0.0.1:${refuser.address().port}`;
   const head = ['Stores', 'mcpop', 'Terraform', 'Ratio', '`-parallelism=64`', 'Ratio'];
   const tables = { up: [[...head, 'App patches']], plan: [head] };
-  for (const count of [1, 100, 500]) {
+  for (const [count, repeats] of RUNS_BY_STORES) {
     const runs = [];
-    for (let run = 0; run < RUNS; run++)
+    for (let run = 0; run < repeats; run++)
       runs.push([
         await withMcpop(count),
         await withTerraform(count, [], proxy),

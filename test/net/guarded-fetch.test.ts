@@ -1,6 +1,7 @@
 import fc from 'fast-check';
+import { RequestRefusedError } from '../../shared/net/address-rule.ts';
 import { systemDial } from '../../shared/net/dial.ts';
-import { createGuardedNetwork, RequestRefusedError } from '../../shared/net/guarded-fetch.ts';
+import { createGuardedNetwork } from '../../shared/net/guarded-fetch.ts';
 import { eventually } from '../support/eventually.ts';
 import { certificateFor, closeServers, reply, serve, toLoopback } from './loopback.ts';
 

@@ -114,7 +114,7 @@ describe('with default credentials that cannot be read', () => {
     const address = { servicePath: 'localhost', port: await listen(server) };
     const { done } = startScript(
       `import firestore from '@google-cloud/firestore';
-       import { CloudClient } from './state/cloud-client.js';
+       import { CloudClient } from './google/cloud-client.js';
        const cloud = new CloudClient({
          ...${JSON.stringify({ name: 'Firestore', emulatorSetting: 'UNSET', accessToken })},
          create: (options) => new firestore.v1.FirestoreClient({ ...options, ...${JSON.stringify(address)} }),
