@@ -1,9 +1,7 @@
-import { stripVTControlCharacters } from 'node:util';
+import stringWidth from 'fast-string-width';
 import colors from 'picocolors';
 import textTable from 'text-table';
 
-const stringLength = (text: string): number => stripVTControlCharacters(text).length;
-
 /** Aligned columns with no borders, as kubectl prints them. */
 export const table = (titles: string[], rows: string[][]): string =>
-  textTable([titles.map(colors.bold), ...rows], { stringLength });
+  textTable([titles.map(colors.bold), ...rows], { stringLength: stringWidth });

@@ -22,7 +22,8 @@ await build({
     '@google-cloud/*',
     'google-gax',
     'google-auth-library',
-    // Only the demo needs these, and every command would pay for their size.
+    // Only a proxy or the demo needs these, and every command would pay for their size.
+    'undici',
     '@modelcontextprotocol/server',
     '@modelcontextprotocol/node',
   ],

@@ -4,7 +4,7 @@ import { createParser } from 'eventsource-parser';
 import type { Reply } from '../net/reply.ts';
 import { DAY, SECOND } from '../runtime/clock.ts';
 import type { Channel } from './channel.ts';
-import { LimitFault, ProtocolFault } from './faults.ts';
+import { HttpFault, LimitFault, ProtocolFault } from './faults.ts';
 
 const MAX_MESSAGES = 2000;
 /** The client answers each of these with a request of its own. */
@@ -15,6 +15,8 @@ const POST_HEADERS = { 'content-type': 'application/json', accept: `application/
 
 const typeOf = (reply: Reply): string =>
   reply.header('content-type')?.split(';')[0]?.trim().toLowerCase() ?? '';
+
+const failureOf = (work: Promise<void>): Promise<unknown> => work.catch((error: unknown) => error);
 
 /**
  * Streamable HTTP for the official client, as far as a probe needs it. Unlike the SDK's transport it gives up
@@ -47,7 +49,8 @@ export class ProbeTransport implements Transport {
   async send(message: JSONRPCMessage): Promise<void> {
     const body = JSON.stringify(message);
     const reply = await this.#channel.send({ method: 'POST', headers: POST_HEADERS, body });
-    if (!('method' in message && 'id' in message)) return reply.read(() => undefined);
+    // Its body means nothing, and is read only so that the connection can be used again.
+    if (!('method' in message && 'id' in message)) return void reply.text().catch(() => undefined);
 
     const isAnswered = (): boolean => this.#answered.has(message.id);
     const type = reply.status === 202 ? undefined : typeOf(reply);
@@ -61,10 +64,8 @@ export class ProbeTransport implements Transport {
 
   /** A server that numbers its events may end or lose the stream early, and be asked for the rest. */
   async #follow(first: Reply, isAnswered: () => boolean): Promise<void> {
-    const { signal } = this.#channel;
     let lastId: string | undefined;
-    for (let reply = first, fruitless = 0; ;) {
-      const idBefore = lastId;
+    const read = (reply: Reply): Promise<void> => {
       const parser = createParser({
         onRetry: (ms) => (this.#resumeAfterMs = Math.min(ms, DAY)),
         onEvent: ({ id, event = 'message', data }) => {
@@ -72,17 +73,19 @@ export class ProbeTransport implements Transport {
           if (data && event === 'message') this.#takeEvent(data);
         },
       });
-      await reply
-        .read((text) => parser.feed(text))
-        .catch((error: unknown) => {
-          if (!lastId && !isAnswered()) throw error;
-        });
-      fruitless = lastId === idBefore ? fruitless + 1 : 0;
-      if (!lastId || isAnswered() || fruitless === MAX_FRUITLESS_RESUMES) return;
+      return reply.read((text) => parser.feed(text));
+    };
+    let failure = await failureOf(read(first));
+    for (let fruitless = 0; lastId && !isAnswered() && fruitless < MAX_FRUITLESS_RESUMES;) {
+      const from: string = lastId;
       this.#count();
-      await sleep(this.#resumeAfterMs, undefined, { signal });
-      reply = await this.#channel.send({ headers: { accept: EVENT_STREAM, 'last-event-id': lastId } });
+      await sleep(this.#resumeAfterMs, undefined, { signal: this.#channel.signal });
+      const headers = { accept: EVENT_STREAM, 'last-event-id': from };
+      failure = await failureOf(this.#channel.send({ headers }).then(read));
+      fruitless = lastId === from ? fruitless + 1 : 0;
     }
+    // A refusal to resume says only that the answer is lost. A connection that fails says more.
+    if (failure && !(failure instanceof HttpFault) && !isAnswered()) throw failure;
   }
 
   /** A broken event does not spoil the answer that may follow it. */

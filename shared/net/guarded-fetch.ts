@@ -1,5 +1,4 @@
-import * as http from 'node:http';
-import * as https from 'node:https';
+import type { Agent } from 'node:http';
 import type { Socket } from 'node:net';
 import type { SecureContext } from 'node:tls';
 import {
@@ -10,7 +9,7 @@ import {
   RequestRefusedError,
 } from './address-rule.ts';
 import { systemDial, systemResolve, trustIn, type Dial, type Resolve } from './dial.ts';
-import { exchange, type HttpRequest, KEEP_ALIVE } from './exchange.ts';
+import { exchange, type HttpRequest, newAgentFor } from './exchange.ts';
 import type { Reply } from './reply.ts';
 
 export interface GuardedRequest extends HttpRequest {
@@ -42,7 +41,7 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 export function createGuardedNetwork(options: NetworkOptions): GuardedNetwork {
   const { allowPrivate, resolve = systemResolve, dial = systemDial } = options;
-  const agents = new Map<string, http.Agent>();
+  const agents = new Map<string, Agent>();
   let isClosed = false;
 
   async function connect(origin: URL, trust: SecureContext): Promise<Socket> {
@@ -54,11 +53,12 @@ export function createGuardedNetwork(options: NetworkOptions): GuardedNetwork {
   }
 
   // One pool for each bundle, or a connection that one store trusts would serve another.
-  function agentFor({ protocol }: URL, caBundle: string = ''): http.Agent {
+  function agentFor(url: URL, caBundle: string = ''): Agent {
+    const { protocol } = url;
     const known = agents.get(protocol + caBundle);
     if (known) return known;
     const trust = trustIn(caBundle || undefined);
-    const agent = new (protocol === 'https:' ? https : http).Agent(KEEP_ALIVE);
+    const agent = newAgentFor(url);
     const createConnection = (
       { host, port }: { host: string; port: number },
       done: (error: Error | null, socket?: Socket) => void,
@@ -70,33 +70,40 @@ export function createGuardedNetwork(options: NetworkOptions): GuardedNetwork {
     return agent;
   }
 
-  async function fetch(start: string | URL, request: GuardedRequest = {}): Promise<Reply> {
-    let { headers } = request;
-    let url = new URL(start);
-    assertWebUrl(url);
-    for (let redirects = 0; ; redirects++) {
-      const sent = { ...request, headers: { 'user-agent': 'mcpop', ...headers } };
-      const reply = await exchange(url, agentFor(url, request.caBundle), sent);
-      const next = request.redirect === 'manual' ? undefined : redirectOf(reply);
-      if (!next) return reply;
-      reply.discard();
-      assertUrlAllowed(next, allowPrivate);
-      const leavesOrigin = next.origin !== url.origin;
-      const mayFollow = (request.method ?? 'GET') === 'GET' || (reply.status >= 307 && !leavesOrigin);
-      if (!mayFollow || redirects === MAX_REDIRECTS) return reply;
-      // Any header may be a credential.
-      if (leavesOrigin) headers = { accept: headers?.accept ?? '*/*' };
-      url = next;
-    }
-  }
-
   return {
-    fetch,
+    fetch: async (url, request = {}) => follow(new URL(url), request, agentFor, allowPrivate),
     close() {
       isClosed = true;
       for (const agent of agents.values()) agent.destroy();
     },
   };
+}
+
+async function follow(
+  start: URL,
+  request: GuardedRequest,
+  agentFor: (url: URL, caBundle?: string) => Agent,
+  allowPrivate: boolean,
+): Promise<Reply> {
+  let { headers } = request;
+  let url = start;
+  assertWebUrl(url);
+  for (let redirects = 0; ; redirects++) {
+    // Node would send these as credentials, and a server can put them in a redirect.
+    url.username = url.password = '';
+    const sent = { ...request, headers: { 'user-agent': 'mcpop', ...headers } };
+    const reply = await exchange(url, agentFor(url, request.caBundle), sent);
+    const next = request.redirect === 'manual' ? undefined : redirectOf(reply);
+    if (!next) return reply;
+    reply.discard();
+    assertUrlAllowed(next, allowPrivate);
+    const leavesOrigin = next.origin !== url.origin;
+    const mayFollow = (request.method ?? 'GET') === 'GET' || (reply.status >= 307 && !leavesOrigin);
+    if (!mayFollow || redirects === MAX_REDIRECTS) return reply;
+    // Any header may be a credential.
+    if (leavesOrigin) headers = { accept: headers?.accept ?? '*/*' };
+    url = next;
+  }
 }
 
 function redirectOf(reply: Reply): URL | null {

@@ -36,8 +36,7 @@ async function loadProber(options: ProberOptions): Promise<Prober> {
 export function openServices(settings: Settings, environment: Environment): Services {
   const redactor = new Redactor();
   const credentials = createCredentials(settings.GOOGLE_OAUTH_ACCESS_TOKEN, redactor);
-  const closing = new AbortController();
-  const api = new GoogleApi(createHttpTransport(credentials, closing.signal), systemClock, redactor);
+  const api = new GoogleApi(createHttpTransport(credentials), systemClock, redactor);
   const network = createGuardedNetwork({ allowPrivate: settings.MCPOP_ALLOW_PRIVATE });
   const idTokenFor = (audience: string): Promise<string> => credentials.idToken(audience);
   let loading: Promise<Prober> | undefined;
@@ -56,9 +55,6 @@ export function openServices(settings: Settings, environment: Environment): Serv
     prober,
     idTokenFor,
     canaryUrl: settings.MCPOP_CANARY_URL,
-    close() {
-      closing.abort();
-      network.close();
-    },
+    close: network.close,
   };
 }

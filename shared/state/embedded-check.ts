@@ -39,7 +39,10 @@ async function digestOfFile(path: string): Promise<string> {
   return hash.digest('hex');
 }
 
-/** Spares the next process the trial. Without a seal it only starts more slowly, so this may fail. */
+/**
+ * Spares the next process the trial, which without a seal only starts more slowly. A file that was damaged
+ * while it was open can kill this process here, after its work is committed. The next one then says why.
+ */
 export async function seal(path: string, ...check: Parameters<typeof examine>): Promise<void> {
   try {
     const digest = await digestOfFile(path);

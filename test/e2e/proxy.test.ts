@@ -29,9 +29,6 @@ async function proxied(world, status) {
   writeFileSync(join(world.cwd, 'ca.pem'), tls.cert);
   world.write(world.store('orders'));
   const env = {
-    https_proxy: '',
-    no_proxy: '',
-    NO_PROXY: '',
     HTTPS_PROXY: `http://127.0.0.1:${await listen(proxy)}`,
     NODE_EXTRA_CA_CERTS: 'ca.pem',
     MCPOP_DISCOVERY_ENGINE_ENDPOINT: `https://localhost:${port}`,
@@ -66,7 +63,7 @@ test.concurrent(
     const { env } = await proxied(world, 404);
     expect(await world.cli(['plan', 'specs.yaml'], { env })).toMatchObject({
       code: 1,
-      stderr: expect.stringContaining('the proxy answered HTTP 404'),
+      stderr: expect.stringContaining('No answer from Google: Proxy response (404)'),
     });
   }),
 );

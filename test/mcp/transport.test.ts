@@ -86,12 +86,45 @@ test('a numbered stream that breaks is resumed', async () => {
 });
 
 test.each([
-  ['is refused', ({ response }) => reply(response, 405), 'HTTP 405'],
-  ['never brings the answer', ({ response }) => openStream(response).end(), 'no answer'],
-])('resuming ends when it %s', async (_, GET, words) => {
+  ['is refused', ({ response }) => reply(response, 405)],
+  ['never brings the answer', ({ response }) => openStream(response).end()],
+])('resuming ends when it %s', async (_, GET) => {
   const server = await scriptedServer({ 'tools/list': primed, GET });
-  expect(await probe(server.url)).toMatchObject(saying('answered', words));
+  expect(await probe(server.url)).toMatchObject(saying('answered', 'no answer'));
   expect(server.requests.length).toBeLessThan(10);
+});
+
+test.each([
+  ['a reset', ({ response }) => response.destroy()],
+  ['a 503', ({ response }) => reply(response, 503)],
+])('resuming goes on after %s', async (_, fail) => {
+  let tries = 0;
+  const server = await scriptedServer({
+    'tools/list': primed,
+    GET: (context) => (tries++ === 0 ? fail(context) : openStream(context.response).end(listing(1))),
+  });
+  expect(await probe(server.url)).toMatchObject(LISTED);
+});
+
+test.each([
+  ['is cut short', ({ response }) => response.writeHead(202).write('acc', () => response.destroy())],
+  ['never ends', ({ response }) => openStream(response).write(': open\n\n')],
+])('the reply to a notification does not matter if it %s', async (_, handle) => {
+  const server = await scriptedServer({ 'notifications/initialized': handle });
+  expect(await probe(server.url)).toMatchObject(LISTED);
+});
+
+test('a server that takes one request on a connection, and does not say so, is healthy', async () => {
+  const used = new WeakSet();
+  const server = await scriptedServer({
+    before: (_, { socket }) => (used.has(socket) ? socket.destroy() : void used.add(socket)),
+  });
+  const prober = proberWith();
+  for (const atOnce of [1, 20]) {
+    const results = await Promise.all(Array.from({ length: atOnce }, () => prober(server.url)));
+    expect(new Set(results.map(({ kind }) => kind))).toEqual(new Set(['listed']));
+  }
+  expect(server.sessions.size).toBe(0);
 });
 
 test('a switch of protocols is a failure, and no hang', async () => {

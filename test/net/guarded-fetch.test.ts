@@ -144,6 +144,13 @@ describe('over real connections', () => {
     },
   );
 
+  test("a user name in a redirect's URL is not sent", async () => {
+    const other = await redirector(200, '');
+    const server = await redirector(302, `http://user:p%zz@127.0.0.1:${other.port}/next`);
+    expect((await network.fetch(server.origin)).status).toBe(200);
+    expect(other.requests[0].headers.authorization).toBeUndefined();
+  });
+
   test('a redirect loop ends', async () => {
     const server = await redirector(307, '/');
     expect((await network.fetch(server.origin)).status).toBe(307);
