@@ -1,4 +1,4 @@
-// Writes the archive that the Terraform module uploads: the functions' bundle, and a lock file for Google's libraries.
+// Writes the archive that the Terraform module uploads: the functions' bundle, and a lock file for the libraries that are not in it.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, relative } from 'node:path';

@@ -9,8 +9,8 @@ export const functionsOptions = {
   bundle: true,
   // Keeps the lazy imports lazy, so that each function loads only its own libraries.
   splitting: true,
-  // These load files that lie beside their own.
-  external: ['@google-cloud/*', 'google-gax', 'google-auth-library'],
+  // Google's load files that lie beside their own, and only a proxy needs undici.
+  external: ['@google-cloud/*', 'google-gax', 'google-auth-library', 'undici'],
   platform: 'node',
   format: 'esm',
   target: 'node20',

@@ -19,8 +19,8 @@ const typeOf = (reply: Reply): string =>
 const failureOf = (work: Promise<void>): Promise<unknown> => work.catch((error: unknown) => error);
 
 /**
- * Streamable HTTP for the official client, as far as a probe needs it. Unlike the SDK's transport it gives up
- * on a flood of messages and on an answer that can no longer come, and its web streams do not cost most of a probe.
+ * Streamable HTTP for the official client, as far as a probe needs it. The SDK's own transport is slowed by
+ * its web streams, and gives up neither on a flood of messages nor on an answer that can no longer come.
  */
 export class ProbeTransport implements Transport {
   onmessage?: Transport['onmessage'];
