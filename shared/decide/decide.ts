@@ -60,6 +60,10 @@ const RULES = [
 /** These need only a probe to end. The rest need a settled view of Google. */
 const HEALTH_KINDS: AlertKind[] = ['SwitchOffBlocked', 'ServerMisconfigured', 'HealthUnknown'];
 
+/** A store is not Ready before Google has been read, nor while a write of ours is not read back. */
+const awaitsRead = ({ pending, conditions }: Status, { memory }: Facts): boolean =>
+  !memory.everReady || pending !== undefined || conditions.some(({ reason }) => reason === 'Pending');
+
 /** What to do about a store, and what to say of it. Pure: `plan` prints what the operator runs. */
 export function decide(record: StoreRecord, seen: Observation, now: number): Decision {
   const { intent, status: before } = record;
@@ -71,7 +75,9 @@ export function decide(record: StoreRecord, seen: Observation, now: number): Dec
   const plan = schedule(facts, ruling);
 
   const unread: Finding[] =
-    seen.readTrouble && !facts.memory.everReady ? [progressing('Pending', 'Google could not be read.')] : [];
+    seen.readTrouble && awaitsRead(before, facts)
+      ? [progressing('Pending', 'Google could not be read.')]
+      : [];
   const found = [...ruling.findings, ...plan.findings];
   const standing = standingOf(
     facts,

@@ -18,6 +18,8 @@ interface Waiter extends ListChange {
   settle: (outcome: Written | Error) => void;
 }
 
+type Outcomes = [Waiter, Written | GoogleError][];
+
 /**
  * An app's list has no etag, so two writers lose each other's entries. One holder at a time writes every
  * change that is waiting in its process, and reads the list back.
@@ -54,7 +56,7 @@ export class AppWriter {
           const app = await this.#read(ref);
           // Taken last, so that all who came during the wait and the read share the patch.
           batch = queue.splice(0);
-          return this.#write(ref, lease, app, batch);
+          return this.#writeBatch(ref, lease, app, batch);
         });
         for (const [waiter, outcome] of outcomes) waiter.settle(outcome);
       } catch (error) {
@@ -73,12 +75,19 @@ export class AppWriter {
     }
   }
 
-  async #write(
-    ref: AppRef,
-    lease: AppLease,
-    app: App,
-    batch: Waiter[],
-  ): Promise<[Waiter, Written | GoogleError][]> {
+  /** A patch that failed may have been made, and then an earlier one that got no answer may still undo it. */
+  async #writeBatch(ref: AppRef, lease: AppLease, app: App, batch: Waiter[]): Promise<Outcomes> {
+    const { value, failure } = await attempt(this.#write(ref, lease, app, batch));
+    const outcomes: Outcomes = failure ? batch.map((waiter) => [waiter, new GoogleError(failure)]) : value;
+    if (this.#instance.clock.now() >= lease.uncertainUntil) return outcomes;
+    return outcomes.map(([waiter, outcome]) =>
+      outcome instanceof GoogleError && outcome.failure.class === 'transient'
+        ? [waiter, new GoogleError({ ...outcome.failure, unanswered: true })]
+        : [waiter, outcome],
+    );
+  }
+
+  async #write(ref: AppRef, lease: AppLease, app: App, batch: Waiter[]): Promise<Outcomes> {
     const lists = listsFor(app, batch);
     if (lists.length === 0)
       return batch.map((waiter) => [waiter, { app, uncertainUntil: lease.uncertainUntil }]);
@@ -99,7 +108,7 @@ export class AppWriter {
       ]);
     }
     // One entry that Google refuses must not keep the others out.
-    const outcomes: [Waiter, Written | GoogleError][] = [];
+    const outcomes: Outcomes = [];
     for (const half of chunksOf(batch, Math.ceil(batch.length / 2)))
       outcomes.push(...(await this.#write(ref, lease, await this.#read(ref), half)));
     return outcomes;

@@ -158,7 +158,7 @@ export class Witness {
 
     const latchedAt = memory.health.latch?.at;
     const isNewLatch = latchedAt !== undefined && latchedAt !== this.#latches.get(name[0]);
-    if (isNewLatch && !servers.get(owned.url).wasDownSince(latchedAt - 10 * 60_000))
+    if (isNewLatch && !servers.get((owned ?? memory.owned[0]).url).wasDownSince(latchedAt - 10 * 60_000))
       this.fail('no switch-off of a server that stayed up', name);
     this.#latches.set(name[0], latchedAt);
 

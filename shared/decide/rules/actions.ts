@@ -1,5 +1,6 @@
 import { SECOND } from '../../runtime/clock.ts';
 import { without } from '../../runtime/names.ts';
+import { hasFlags } from '../catalogue.ts';
 import { fightOver, isFoughtOver, wantedActions, whySet } from '../drift.ts';
 import type { Facts } from '../facts.ts';
 import { type Finding, progressing, type Ruling, waiting } from '../finding.ts';
@@ -35,13 +36,17 @@ export function disableRule(facts: Facts): Ruling {
   };
 }
 
+/** An earlier store listed this URL, and now neither the server nor the catalogue shows whether a hint has changed. */
+const wasListedEarlier = ({ probe, seen, connector }: Facts): boolean =>
+  probe?.result.kind === 'failed' && Boolean(seen.prompted?.size) && !hasFlags(connector?.catalogue ?? []);
+
 /** Where we can see a server's tools, nothing is switched on without a look at them: they may have changed. */
 function notYet(facts: Facts): Finding | undefined {
   const { memory, probe, listed, now } = facts;
   const { health, reload } = memory;
   if (isFoughtOver(memory, 'actions')) return fightOver(facts, 'actions');
   if (!probe) return progressing('AwaitingToolList', 'The server has not been probed yet.', 0);
-  if (listed || (!memory.tools && !health.failing)) return undefined;
+  if (listed || (!memory.tools && !health.failing && !wasListedEarlier(facts))) return undefined;
   const message = `Nothing more is switched on until the server lists its tools: ${health.detail}.`;
   const isBrief =
     (health.failing && health.blindAt === undefined) ||
