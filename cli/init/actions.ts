@@ -3,6 +3,7 @@ import type { Tool } from '../../shared/mcp/probe-result.ts';
 import type { Inspection } from '../../shared/mcp/probe.ts';
 import { definitionsOf } from '../../shared/mcp/tools.ts';
 import { chunksOf } from '../../shared/runtime/group.ts';
+import { namesOf } from '../../shared/runtime/names.ts';
 import { MAX_ENABLED_ACTIONS, toolKeySchema } from '../../shared/spec/actions.ts';
 
 const NAMES_A_LINE = 4;
@@ -14,10 +15,10 @@ function commentOn(title: string, names: string[]): string[] {
 
 function sortOut(tools: Tool[], rawTools: unknown[]): Record<'readers' | 'writers' | 'doubtful', string[]> {
   const hazardous = definitionsOf(rawTools).filter((tool) => hazardsOf(tool).length > 0);
-  const suspect = new Set(hazardous.map(({ name }) => name));
+  const suspect = new Set(namesOf(hazardous));
   const isSound = (name: string): boolean => !suspect.has(name) && toolKeySchema.safeParse(name).success;
-  const readers = tools.filter(({ readOnly }) => readOnly).map(({ name }) => name);
-  const writers = tools.filter(({ readOnly }) => !readOnly).map(({ name }) => name);
+  const readers = namesOf(tools.filter(({ readOnly }) => readOnly));
+  const writers = namesOf(tools.filter(({ readOnly }) => !readOnly));
   return {
     readers: readers.filter(isSound),
     writers: writers.filter(isSound),

@@ -73,6 +73,8 @@ export interface App {
   hasGateway: boolean;
 }
 
+export const placeKeyOf = ({ project, location }: Place): string => `${project}/${location}`;
+
 export const dataStoreIdOf = (collectionId: string): string => `${collectionId}_mcp_data`;
 
 export function settingsOf(spec: StoreSpec): ConnectorSettings {

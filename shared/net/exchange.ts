@@ -1,8 +1,8 @@
 import * as http from 'node:http';
 import * as https from 'node:https';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { urlToHttpOptions } from 'node:url';
 import { SECOND } from '../runtime/clock.ts';
+import { wholeTurn } from '../runtime/turn.ts';
 import { type Meter, Reply } from './reply.ts';
 
 // Node's own client, since `fetch` and undici take longer to load and warm up than most commands take to run.
@@ -74,8 +74,8 @@ function dropIdleConnections(agent: http.Agent, url: URL): void {
 /** One request, with no redirect. It is sent again, on a new connection, only if a pooled one proves dead. */
 export async function exchange(url: URL, agent: http.Agent, request: HttpRequest): Promise<Reply> {
   const startedAt = performance.now();
-  // A whole turn of the event loop lets the pool hear of the connections that were closed while we were busy.
-  if (request.atMostOnce) await nextTurn().then(nextTurn);
+  // Lets the pool hear of the connections that were closed while we were busy.
+  if (request.atMostOnce) await wholeTurn();
   try {
     return await sendOnce(url, agent, request, startedAt);
   } catch (error) {

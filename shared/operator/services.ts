@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { GeminiClient } from '../gemini/client.ts';
 import { GoogleApi } from '../google/api.ts';
 import { createCredentials } from '../google/credentials.ts';
@@ -10,6 +9,7 @@ import { createGuardedNetwork, type GuardedNetwork } from '../net/guarded-fetch.
 import { type Clock, systemClock } from '../runtime/clock.ts';
 import { Redactor } from '../runtime/redactor.ts';
 import type { Environment, Settings } from '../runtime/settings.ts';
+import { wholeTurn } from '../runtime/turn.ts';
 
 /** The outside world. A simulation gives its own. */
 export interface Services {
@@ -27,8 +27,8 @@ export interface Services {
 
 /** The MCP client is slow to load, and much work needs no probe. */
 async function loadProber(options: ProberOptions): Promise<Prober> {
-  // A whole turn of the event loop lets the calls to Google leave, so that they overlap the loading.
-  await nextTurn().then(nextTurn);
+  // Lets the calls to Google leave, so that they overlap the loading.
+  await wholeTurn();
   return (await import('../mcp/probe.ts')).createProber(options);
 }
 

@@ -1,6 +1,6 @@
 import { listsFor, newCompanionsIn } from '../decide/app-list.ts';
 import type { GeminiClient } from '../gemini/client.ts';
-import { dataStoreIdOf, type Place } from '../gemini/resources.ts';
+import { dataStoreIdOf, type Place, placeKeyOf } from '../gemini/resources.ts';
 import { attempt } from '../google/failure.ts';
 import { groupBy } from '../runtime/group.ts';
 import { countOf, listOf } from '../runtime/text.ts';
@@ -10,8 +10,6 @@ import { type AppPlan, noteIf, type QuotaPlan } from './model.ts';
 /** Google's pages give both 50 and 100 for an app. */
 const STORES_IN_AN_APP = 50;
 const DEFAULT_QUOTA = 100;
-
-const keyOf = ({ project, location }: Place): string => `${project}/${location}`;
 
 /** All of an app's attachments and detachments together, as the operator writes them. */
 export function appPlansOf(forecasts: readonly Forecast[]): AppPlan[] {
@@ -82,8 +80,8 @@ export async function quotaPlansOf(
     ),
     ...apps.flatMap((app) => app.companions.map(() => ({ place: app, kind: 'create' }))),
   ];
-  const places = new Map(uses.map(({ place }) => [keyOf(place), place]));
-  const grouped = groupBy(uses, ({ place }) => keyOf(place));
+  const places = new Map(uses.map(({ place }) => [placeKeyOf(place), place]));
+  const grouped = groupBy(uses, ({ place }) => placeKeyOf(place));
   return Promise.all(
     [...places].map(async ([key, { project, location }]) => {
       const kinds = (grouped.get(key) ?? []).map(({ kind }) => kind);

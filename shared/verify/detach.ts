@@ -1,4 +1,4 @@
-import { companionsOf, listsFor } from '../decide/app-list.ts';
+import { listsFor, newCompanionsIn } from '../decide/app-list.ts';
 import type { App } from '../gemini/resources.ts';
 import { GoogleError } from '../google/failure.ts';
 import { without } from '../runtime/names.ts';
@@ -11,8 +11,7 @@ async function detachWithCompanions(bench: Bench, ours: string[]): Promise<void>
   const changes = ours.map((dataStoreId) => ({ kind: 'detach' as const, dataStoreId }));
   const padded = (app: App): string[] => listsFor(app, changes).at(-1) ?? app.dataStoreIds;
   const before = await readApp(bench);
-  const missing = without(companionsOf(target.app), before.dataStoreIds);
-  for (const id of missing.filter((companion) => padded(before).includes(companion))) {
+  for (const id of newCompanionsIn(padded(before), before)) {
     await gemini.ensureEmptyDataStore(target, id);
     made.companions.add(id);
   }
